@@ -1,7 +1,7 @@
 # `make test` and `make demo` each set up .venv first.
 PYTHON ?= python3
 BIN := .venv/bin
-COMPILED := $(wildcard *_cli/_[a-z]*.p* *_cli/*/_[a-z]*.p*)
+COMPILED := $(shell find *_cli -name '_[a-z]*.py' -o -name '_[a-z]*.pxd')
 
 .PHONY: install test demo docs clean
 .DELETE_ON_ERROR:
@@ -22,6 +22,7 @@ test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto --dist loadfile
 
 demo: install
@@ -31,4 +32,5 @@ docs: install
 	$(BIN)/python scripts/command_reference.py > docs/commands.md
 
 clean:
-	rm -rf .venv build dist *.egg-info *_cli/*.so *_cli/*/*.so
+	rm -rf .venv build dist *.egg-info
+	find *_cli -name '*.so' -delete

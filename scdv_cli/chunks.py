@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from nbsvm_cli.parallel import ordered_map
+from nbsvm_cli.core.parallel import ordered_map
 
 Result = TypeVar("Result")
 

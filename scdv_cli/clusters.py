@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nbsvm_cli.rows import Array, inverse_root
+from nbsvm_cli.core.rows import Array, inverse_root
 from scdv_cli.model import Model
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.rows import Array, Rows
+from nbsvm_cli.core.rows import Array, Rows
 from scdv_cli import _compose
 from scdv_cli.chunks import slices
 from scdv_cli.settings import NORMALIZATIONS

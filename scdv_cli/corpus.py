@@ -7,8 +7,8 @@ from itertools import chain, count
 
 import numpy as np
 
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.rows import Array, Rows, pointers
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array, Rows, pointers
 from nbsvm_cli.text import tokens
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nbsvm_cli.rows import Array, Rows
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.text.tokens import batches
 from scdv_cli.corpus import Corpus
 from scdv_cli.fitting import fit_model

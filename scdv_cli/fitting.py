@@ -4,18 +4,18 @@ from itertools import chain
 
 import numpy as np
 
-from nbsvm_cli import progress
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.limits import gigabytes, memory_limit
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array, Rows, inverse_root, pointers
 from nbsvm_cli.errors import NbsvmError
-from nbsvm_cli.limits import gigabytes, memory_limit
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.rows import Array, Rows, inverse_root, pointers
+from nbsvm_cli.formats.word_vectors import WordVectors
 from scdv_cli.composer import Composer
 from scdv_cli.corpus import Corpus
 from scdv_cli.kmeans import kmeans
 from scdv_cli.mixture import fit_mixture
 from scdv_cli.model import Model
 from scdv_cli.settings import DEFAULT_CLUSTERS, MAX_FEATURES, Settings
-from scdv_cli.vector_file import WordVectors
 
 LEAST_POSTERIOR = 1e-3
 

@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.fields import read_table
 from nbsvm_cli.formats.files import Buffered, name_of, read_blocks, read_whole
 from nbsvm_cli.formats.liblinear_model import read_model
-from nbsvm_cli.rows import Array
 
 
 def read_importances(path: str, n_features: int, *, zero_based: bool = False) -> Array:

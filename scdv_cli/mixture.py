@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from nbsvm_cli import progress
+from nbsvm_cli.core import progress
 from scdv_cli.chunks import map_chunks
 
 Array = NDArray[np.float64]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from nbsvm_cli.classes import Classes
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.core.table import KeyTable
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.container import checked
 from nbsvm_cli.formats.files import Input
-from nbsvm_cli.rows import Array, Rows
-from nbsvm_cli.table import KeyTable
+from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.tokens import MODES
 from scdv_cli.composer import Composer

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli import progress
-from nbsvm_cli.classes import Classes
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.rows import Array, Rows, inverse_root
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput
-from nbsvm_cli.rows import Array, Rows, inverse_root
+from nbsvm_cli.text.labels import Classes
 from scdv_cli.chunks import slices
 from scdv_cli.model import Model
 

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 DEFAULT_CLUSTERS = 60
-MAX_DIM = 10_000
 MAX_CLUSTERS = 10_000
 MAX_FEATURES = 10_000_000
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from nbsvm_cli.classes import Classes
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.svmlight import format_rows
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.rows import Array
+from nbsvm_cli.text.labels import Classes
 from scdv_cli.chunks import slices
 from scdv_cli.model import Model
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from nbsvm_cli import progress
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
-from nbsvm_cli.rows import Array
+from nbsvm_cli.formats.word_vectors import MAX_VALUE, WordVectors
 from scdv_cli.corpus import Corpus
 from scdv_cli.settings import Settings
-from scdv_cli.vector_file import MAX_VALUE, WordVectors
 
 LONGEST_SENTENCE = 10_000  # gensim silently leaves the rest of a longer one untrained
 

@@ -2,13 +2,13 @@
 
 import unicodedata
 
-from nbsvm_cli import progress
+from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import name_of
+from nbsvm_cli.formats.word_vectors import WordVectors, read_vectors
 from scdv_cli.corpus import Corpus
 from scdv_cli.fitting import check_size
 from scdv_cli.settings import Settings
-from scdv_cli.vector_file import WordVectors, read_vectors
 from scdv_cli.word2vec import train_vectors
 
 

@@ -13,9 +13,9 @@ from urllib.request import urlopen
 import click
 from reproduction.homes import HOMES, Home
 
+from nbsvm_cli.core.sampling import shuffled
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.files import write_lines, write_output
-from nbsvm_cli.sampling import shuffled
 
 TIMEOUT_SECONDS = 60
 BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")

@@ -116,7 +116,7 @@ def model(chance: Random) -> bool:
 
 
 def vectors(chance: Random) -> bool:
-    from scdv_cli.vector_file import read_vectors
+    from nbsvm_cli.formats.word_vectors import read_vectors
 
     INPUT.write_bytes(mutated(chance, cases("*.vec", "*.bin")))
     table = read_vectors(str(INPUT))
@@ -125,8 +125,8 @@ def vectors(chance: Random) -> bool:
 
 
 def text(chance: Random) -> bool:
-    from nbsvm_cli.formats.documents import TextInput
-    from nbsvm_cli.formats.layout import FORMATS, TextOptions
+    from nbsvm_cli.formats.documents.layout import FORMATS, TextOptions
+    from nbsvm_cli.formats.documents.reader import TextInput
 
     INPUT.write_bytes(mutated(chance, [sample.encode() for sample in TEXTS]))
     choices: dict[str, Any] = {

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from bench_inputs import read_rows
+from benchmarks.inputs import read_rows
 from reproduction.ours import nbsvm
 
 import nbsvm_cli

@@ -20,7 +20,8 @@ import cloudpickle
 import dask
 from distributed import Client, Future, KilledWorker, LocalCluster, Security, rpc, wait
 
-from nbsvm_cli import __version__, progress
+from nbsvm_cli import __version__
+from nbsvm_cli.core import progress
 from nbsvm_cli.errors import NbsvmError
 
 CONNECT_SECONDS = 5

@@ -11,12 +11,12 @@ import numpy as np
 
 from nbsvm_cli.cluster import _transposed
 from nbsvm_cli.cluster.pieces import Piece
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array, Rows, grown, pointers
 from nbsvm_cli.formats.liblinear_model import LOGISTIC
 from nbsvm_cli.formats.svmlight import Block
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.ratios import Scaling, row_factors
-from nbsvm_cli.rows import Array, Rows, grown, pointers
-from nbsvm_cli.training import checked_labels
+from nbsvm_cli.stages.training import checked_labels
+from nbsvm_cli.weighting.ratios import Scaling, row_factors
 
 
 class Share:

@@ -7,8 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from typing import Any, TypeVar
 
+from nbsvm_cli.core.limits import MAX_LINE_BYTES
 from nbsvm_cli.errors import InputError
-from nbsvm_cli.formats.documents import SAMPLE_LINES, TextInput
+from nbsvm_cli.formats.documents.layout import Layout
+from nbsvm_cli.formats.documents.lines import decode_lines
+from nbsvm_cli.formats.documents.reader import SAMPLE_LINES, TextInput
+from nbsvm_cli.formats.documents.records import Documents
 from nbsvm_cli.formats.files import (
     BLOCK_BYTES,
     name_of,
@@ -19,11 +23,7 @@ from nbsvm_cli.formats.files import (
     whole_lines,
     without_mark,
 )
-from nbsvm_cli.formats.layout import Layout
-from nbsvm_cli.formats.lines import decode_lines
-from nbsvm_cli.formats.records import Documents
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.limits import MAX_LINE_BYTES
 
 Result = TypeVar("Result")
 

@@ -8,18 +8,19 @@ from typing import Any
 import numpy as np
 from scipy.optimize import minimize
 
-from nbsvm_cli import progress
 from nbsvm_cli.cluster import losses
 from nbsvm_cli.cluster.losses import Contest, Share
 from nbsvm_cli.cluster.pieces import Piece
-from nbsvm_cli.cluster.spreading import STREAMED_PIECE, Cluster
+from nbsvm_cli.cluster.runner import STREAMED_PIECE, ClusterRunner
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.liblinear_model import LinearModel
 from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
-from nbsvm_cli.liblinear import Settings
-from nbsvm_cli.ratios import Scaling
-from nbsvm_cli.rows import Array
-from nbsvm_cli.training import check_classes_and_features, stamped
+from nbsvm_cli.stages.liblinear import Settings
+from nbsvm_cli.stages.training import check_classes_and_features, stamped
+from nbsvm_cli.weighting.ratios import Scaling
 
 GAP = 0.05  # times -e: how far above its minimum the objective may be, as a fraction
 PATIENT_ROUNDS = 200
@@ -29,7 +30,7 @@ MOST_ITERATIONS = 1000
 class SpreadRows:
     """A share of the rows on each worker. If one dies, Dask reads its share again on another."""
 
-    def __init__(self, cluster: Cluster, data: SvmlightInput, solver: int, scaling: Scaling | None) -> None:
+    def __init__(self, cluster: ClusterRunner, data: SvmlightInput, solver: int, scaling: Scaling | None) -> None:
         self.connection = connection = cluster.connection
         workers = connection.workers()
         load = connection.share(lambda job: Share(job[0], job[1], solver, scaling))
@@ -111,7 +112,8 @@ class Objective:
         return vector if self._regularize_bias else np.append(vector[:-1], 0.0)
 
 
-def train(cluster: Cluster, data: SvmlightInput, settings: Settings, scaling: Scaling | None) -> LinearModel:
+def train(cluster: Runner, data: SvmlightInput, settings: Settings, scaling: Scaling | None) -> LinearModel:
+    assert isinstance(cluster, ClusterRunner)
     rows = SpreadRows(cluster, data, settings.solver, scaling)
     classes = [1, -1] if set(rows.counts) == {1, -1} else list(rows.counts)  # liblinear's order
     indices = scaling.ratios.features[: rows.width] if scaling else np.arange(rows.width)

@@ -2,14 +2,14 @@ from functools import reduce
 
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import ALPHA
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.options import inputs_argument, output_option, svmlight_options
+from nbsvm_cli.commands.options.base import ALPHA
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, output_option, svmlight_options
+from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.files import write_output
 from nbsvm_cli.formats.ratio_file import format_ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.ratios import PresenceCounts, count_presence
+from nbsvm_cli.weighting.ratios import PresenceCounts, count_presence
 
 
 @click.command("calc-lcr", cls=ClusterCommand)
@@ -19,7 +19,13 @@ from nbsvm_cli.ratios import PresenceCounts, count_presence
 @output_option
 @svmlight_options
 def command(
-    alpha: float, data: tuple[str, ...], blog_smoothing: bool, output: str, zero_based: bool, threads: int, site: Site
+    alpha: float,
+    data: tuple[str, ...],
+    blog_smoothing: bool,
+    output: str,
+    zero_based: bool,
+    threads: int,
+    runner: Runner,
 ) -> None:
     """Compute each feature's log-count ratio.
 
@@ -30,7 +36,7 @@ def command(
       nbsvm calc-lcr 0.25 train.svm > train.lcr
     """
     rows = SvmlightInput(data, zero_based, threads)
-    counts = reduce(PresenceCounts.merged, site.each(rows, count_presence))
+    counts = reduce(PresenceCounts.merged, runner.each(rows, count_presence))
     ratios = counts.ratios(rows.name, alpha=alpha, blog_smoothing=blog_smoothing)
     del counts
     write_output(output, format_ratios(ratios, threads))

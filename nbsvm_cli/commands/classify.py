@@ -1,15 +1,16 @@
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import FRACTION, INPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.options import inputs_argument, output_option, threads_option
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.cells import is_csv
-from nbsvm_cli.formats.documents import TextInput
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.onestep.answers import Answerer, reading_like
-from nbsvm_cli.onestep.model import Classifier
+from nbsvm_cli.classifier.answers import Answerer, reading_like
+from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.commands.options.base import FRACTION, INPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.formats.documents.cells import is_csv
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.sink import FileSink
 
 
 @click.command("classify", cls=ClusterCommand)
@@ -32,7 +33,7 @@ def command(
     reading: TextOptions,
     output: str,
     threads: int,
-    site: Site,
+    runner: Runner,
 ) -> None:
     """Label each row of text with a model from `fit`.
 
@@ -46,4 +47,4 @@ def command(
     as_csv = output_format == "csv" if output_format else is_csv(output)
     answerer = Answerer(classifier, top, scores, min_score, as_csv, reading.id)
     data = TextInput(text, reading_like(classifier, reading), threads, "answer", frozenset(classifier.labels))
-    site.write(output, data, lambda part: part.map(answerer), answerer.header())
+    runner.write(FileSink(output, b"".join(answerer.header())), data, lambda part: part.map(answerer))

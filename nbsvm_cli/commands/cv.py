@@ -5,21 +5,21 @@ from functools import partial
 import click
 
 from nbsvm_cli import __version__
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import OUTPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.fit_options import fit_options
-from nbsvm_cli.commands.options import inputs_argument, json_option, output_option, threads_option
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.cells import as_text, format_cells, is_csv
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.classifier.corpus import read_corpus
+from nbsvm_cli.classifier.recipe import Plan
+from nbsvm_cli.classifier.training.cross_validation import cross_validate
+from nbsvm_cli.classifier.training.tuning import fit_by_plan
+from nbsvm_cli.commands.options.base import OUTPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, json_option, output_option, threads_option
+from nbsvm_cli.commands.options.fitting import fit_options
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.evaluation.report import aligned, percent, report_json, report_lines
+from nbsvm_cli.formats.documents.cells import as_text, format_cells, is_csv
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import write_lines, write_output
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.formats.report import aligned, percent, report_json, report_lines
-from nbsvm_cli.onestep.corpus import read_corpus
-from nbsvm_cli.onestep.recipe import Plan
-from nbsvm_cli.onestep.tuning import fit_by_plan
-from nbsvm_cli.onestep.validation import cross_validate
 
 
 @click.command("cv", cls=ClusterCommand)
@@ -40,7 +40,7 @@ def command(
     reading: TextOptions,
     output: str,
     threads: int,
-    site: Site,
+    runner: Runner,
 ) -> None:
     """Cross-validate `fit`, for an honest score.
 
@@ -52,8 +52,8 @@ def command(
     """
     places: list[str] = []
     corpus = read_corpus(TextInput(text, reading, threads, "learn"), places if predictions else None)
-    fitter = partial(fit_by_plan, _from_anywhere(plan) if site.cluster else plan)
-    result = cross_validate(corpus, fitter, folds, plan.recipe.seed, threads, site.mapper)
+    fitter = partial(fit_by_plan, _from_anywhere(plan) if runner.is_cluster else plan)
+    result = cross_validate(corpus, fitter, folds, plan.recipe.seed, threads, runner)
     if predictions:
         listing = (tuple(map(as_text, row)) for row in result.listing(places, reading.label_sep or ","))
         header = ("id" if reading.id else "line", "label", "predicted", "score", "text")

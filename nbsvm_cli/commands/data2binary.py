@@ -1,10 +1,10 @@
 import click
 
-from nbsvm_cli.commands.base import Command
-from nbsvm_cli.commands.options import inputs_argument, output_option, svmlight_options
+from nbsvm_cli.commands.options.base import Command
+from nbsvm_cli.commands.options.common import inputs_argument, output_option, svmlight_options
 from nbsvm_cli.formats.files import write_output
 from nbsvm_cli.formats.svmlight import SvmlightInput, format_rows
-from nbsvm_cli.ratios import binarized
+from nbsvm_cli.weighting.ratios import binarized
 
 
 @click.command("data2binary", cls=Command)

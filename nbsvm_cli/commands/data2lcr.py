@@ -1,14 +1,15 @@
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import INPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.options import inputs_argument, norm_option, output_option, svmlight_options
+from nbsvm_cli.commands.options.base import INPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, norm_option, output_option, svmlight_options
+from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.formats.ratio_file import read_ratios
+from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.formats.svmlight import SvmlightInput, format_rows
-from nbsvm_cli.ratios import Scaling
+from nbsvm_cli.weighting.ratios import Scaling
 
 
 @click.command("data2lcr", cls=ClusterCommand)
@@ -18,7 +19,7 @@ from nbsvm_cli.ratios import Scaling
 @output_option
 @svmlight_options
 def command(
-    lcr: str, data: tuple[str, ...], norm: str | None, output: str, zero_based: bool, threads: int, site: Site
+    lcr: str, data: tuple[str, ...], norm: str | None, output: str, zero_based: bool, threads: int, runner: Runner
 ) -> None:
     """Replace each present feature by its ratio.
 
@@ -34,4 +35,8 @@ def command(
         raise InputError(name_of(lcr), None, f"{cause} Give them to `train` and `predict` with --lcr instead.")
     scaling = Scaling(ratios, norm or "after")
     rows = SvmlightInput(data, zero_based, threads)
-    site.write(output, rows, lambda part: part.map(lambda block: format_rows(block.labels, scaling.apply(block.rows))))
+    runner.write(
+        FileSink(output),
+        rows,
+        lambda part: part.map(lambda block: format_rows(block.labels, scaling.apply(block.rows))),
+    )

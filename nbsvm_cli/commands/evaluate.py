@@ -4,12 +4,11 @@ import shlex
 import click
 
 from nbsvm_cli import __version__
-from nbsvm_cli.classes import read_classes
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import INPUT, OUTPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.loading import load_model
-from nbsvm_cli.commands.options import (
+from nbsvm_cli.classifier.answers import Judge, named_report, reading_like
+from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import (
     inputs_argument,
     json_option,
     names_option,
@@ -17,20 +16,21 @@ from nbsvm_cli.commands.options import (
     scoring_options,
     svmlight_options,
 )
-from nbsvm_cli.commands.text_options import text_options
+from nbsvm_cli.commands.options.loading import load_model
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.evaluation.metrics import Report, count_outcomes, labels_in, merged_outcomes, report
+from nbsvm_cli.evaluation.plots import Plot
+from nbsvm_cli.evaluation.report import report_json, report_lines
 from nbsvm_cli.formats.container import is_container
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import Input, read_whole, write_lines
-from nbsvm_cli.formats.layout import TextOptions
 from nbsvm_cli.formats.liblinear_model import REGRESSION
-from nbsvm_cli.formats.report import report_json, report_lines
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.metrics import Report, count_outcomes, labels_in, merged_outcomes, report
-from nbsvm_cli.onestep.answers import Judge, named_report, reading_like
-from nbsvm_cli.onestep.model import Classifier
-from nbsvm_cli.plots import Plot
-from nbsvm_cli.scoring import Scorer
+from nbsvm_cli.stages.scoring import Scorer
+from nbsvm_cli.text.labels import read_classes
 
 
 @click.command("evaluate", cls=ClusterCommand)
@@ -55,7 +55,7 @@ def command(
     output: str,
     zero_based: bool,
     threads: int,
-    site: Site,
+    runner: Runner,
 ) -> None:
     """Report accuracy, F1 and the confusion matrix.
 
@@ -75,12 +75,12 @@ def command(
             )
         classifier = Classifier.load(source)
         rows = TextInput(data, reading_like(classifier, reading), threads, "learn", frozenset(classifier.labels))
-        outcomes = merged_outcomes(site.map(rows, Judge(classifier)))
+        outcomes = merged_outcomes(runner.map(rows, Judge(classifier)))
         result = named_report(outcomes, classifier.classes, classifier.multi_label)
         options = shlex.join(classifier.notes.options)
     else:
         scorer = Scorer(*load_model(source, lcr, norm, threads))
-        result, options = _liblinear_report(scorer, SvmlightInput(data, zero_based, threads), names, site), None
+        result, options = _liblinear_report(scorer, SvmlightInput(data, zero_based, threads), names, runner), None
     if picture:
         picture.confusion(result)
     if as_json:
@@ -89,10 +89,10 @@ def command(
         write_lines(output, [*report_lines(result), *(["", f"nbsvm {__version__} fit {options}"] if options else [])])
 
 
-def _liblinear_report(scorer: Scorer, rows: SvmlightInput, names: str | None, site: Site) -> Report:
+def _liblinear_report(scorer: Scorer, rows: SvmlightInput, names: str | None, runner: Runner) -> Report:
     if scorer.model.solver in REGRESSION:
         raise NbsvmError("a regression model has no classes to report on. `nbsvm predict` prints its error.")
     classes = read_classes(names) if names else None
-    outcomes = merged_outcomes(site.map(rows, lambda block: count_outcomes(*scorer.judge(block))))
+    outcomes = merged_outcomes(runner.map(rows, lambda block: count_outcomes(*scorer.judge(block))))
     labels = sorted(labels_in(outcomes))
     return report(outcomes, labels, [(classes and classes.name_of(label)) or str(label) for label in labels])

@@ -7,18 +7,18 @@ from contextlib import ExitStack, suppress
 
 import click
 
-from nbsvm_cli import progress
-from nbsvm_cli.commands.base import INPUT, OUTPUT, Command
-from nbsvm_cli.commands.options import output_option
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.cells import format_cells, is_csv
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.classifier import page
+from nbsvm_cli.classifier.answers import reading_like
+from nbsvm_cli.classifier.explanation import explain, highlights, strongest_ngrams
+from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
+from nbsvm_cli.commands.options.common import output_option
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core import progress
+from nbsvm_cli.formats.documents.cells import format_cells, is_csv
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import open_output
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.onestep import page
-from nbsvm_cli.onestep.answers import reading_like
-from nbsvm_cli.onestep.explanation import explain, highlights, strongest_ngrams
-from nbsvm_cli.onestep.model import Classifier
 
 Section = tuple[Sequence[Sequence[str]], str]  # rows of the table, and the same as HTML
 

@@ -2,18 +2,18 @@ import sys
 
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import OUTPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.fit_options import fit_options
-from nbsvm_cli.commands.options import inputs_argument, threads_option
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.documents import TextInput
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.onestep.corpus import read_corpus
-from nbsvm_cli.onestep.fitting import fit
-from nbsvm_cli.onestep.model import Notes
-from nbsvm_cli.onestep.recipe import Plan
+from nbsvm_cli.classifier.corpus import read_corpus
+from nbsvm_cli.classifier.model import Notes
+from nbsvm_cli.classifier.recipe import Plan
+from nbsvm_cli.classifier.training.fitting import fit
+from nbsvm_cli.commands.options.base import OUTPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, threads_option
+from nbsvm_cli.commands.options.fitting import fit_options
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
 
 
 @click.command("fit", cls=ClusterCommand)
@@ -22,7 +22,7 @@ from nbsvm_cli.onestep.recipe import Plan
 @fit_options
 @text_options
 @threads_option
-def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions, threads: int, site: Site) -> None:
+def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions, threads: int, runner: Runner) -> None:
     """Train one self-contained model on labelled text.
 
     TEXT is TSV, CSV, JSON Lines, fastText lines or a folder per class. It holds all rows in memory.
@@ -31,13 +31,13 @@ def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions
     Example:
       nbsvm fit export.csv --text title,body --label team -o tickets.model
     """
-    if site.cluster and not plan.search:
+    if runner.is_cluster and not plan.search:
         raise click.UsageError("--scheduler spreads only --tune. For one fit on shards, use `train --scheduler`.")
     corpus, recipe = read_corpus(TextInput(text, reading, threads, "learn")), plan.recipe
     if plan.search:
-        from nbsvm_cli.onestep.tuning import tune
+        from nbsvm_cli.classifier.training.tuning import tune
 
-        tuned = tune(corpus, recipe, plan.search, threads, site.mapper)
+        tuned = tune(corpus, recipe, plan.search, threads, runner)
         print(*tuned.lines(), sep="\n", file=sys.stderr)
         recipe = tuned.recipe
     model = fit(corpus, recipe, threads, Notes((), reading.text, reading.label, reading.label_sep))

@@ -1,10 +1,10 @@
 import click
 
-from nbsvm_cli.commands.base import FRACTION, INPUT, Command
-from nbsvm_cli.commands.options import output_option, threads_option
+from nbsvm_cli.commands.options.base import FRACTION, INPUT, Command
+from nbsvm_cli.commands.options.common import output_option, threads_option
 from nbsvm_cli.formats.files import write_output
 from nbsvm_cli.formats.liblinear_model import format_model, read_model
-from nbsvm_cli.interpolation import interpolate
+from nbsvm_cli.weighting.interpolation import interpolate
 
 
 @click.command("model-modif", cls=Command)

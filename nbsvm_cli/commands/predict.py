@@ -2,16 +2,17 @@ import sys
 
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import INPUT, OUTPUT, check_files
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.loading import load_model
-from nbsvm_cli.commands.options import names_option, scoring_options, svmlight_options
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, check_files
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import names_option, scoring_options, svmlight_options
+from nbsvm_cli.commands.options.loading import load_model
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.evaluation.metrics import Agreement
 from nbsvm_cli.formats.files import is_stdout, write_lines
+from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.metrics import Agreement
-from nbsvm_cli.prediction import Predictor
-from nbsvm_cli.scoring import Scorer
+from nbsvm_cli.stages.prediction import Predictor
+from nbsvm_cli.stages.scoring import Scorer
 
 
 @click.command("predict", cls=ClusterCommand)
@@ -38,7 +39,7 @@ def command(
     output: str | None,
     zero_based: bool,
     threads: int,
-    site: Site,
+    runner: Runner,
 ) -> None:
     """Label svmlight rows, as liblinear's `predict` does.
 
@@ -56,14 +57,14 @@ def command(
     if target == "-":
         check_files([*data, model], [target])
     if names:
-        from nbsvm_cli.classes import read_classes
+        from nbsvm_cli.text.labels import read_classes
 
         classes = read_classes(names)
     scorer = Scorer(*load_model(model, lcr, norm, threads))
     predictor = Predictor(scorer, probabilities=bool(probabilities), scores=scores, classes=classes)
-    total = Agreement()
+    total, sink = Agreement(), FileSink(target, b"".join(predictor.header()))
     rows = SvmlightInput(data, zero_based, threads)
-    for agreement in site.emit(target, rows, lambda part: part.map(predictor), predictor.header()):
+    for agreement in runner.emit(sink, rows, lambda part: part.map(predictor)):
         total = total.merged(agreement)
     if quiet:
         return

@@ -1,12 +1,12 @@
 import click
 
-from nbsvm_cli.commands.base import INPUT, OUTPUT, Command, Real
-from nbsvm_cli.commands.options import seed_option, svmlight_options
-from nbsvm_cli.commands.text_options import text_options
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, Real
+from nbsvm_cli.commands.options.common import seed_option, svmlight_options
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.sampling import stratified_split
+from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import write_together
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.sampling import stratified_split
-from nbsvm_cli.splitting import read_records
+from nbsvm_cli.stages.splitting import read_records
 
 
 @click.command("split", cls=Command)

@@ -3,15 +3,15 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import FRACTION, INPUT, OUTPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.loading import load_model
-from nbsvm_cli.commands.options import output_option, scoring_options, svmlight_options
+from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import output_option, scoring_options, svmlight_options
+from nbsvm_cli.commands.options.loading import load_model
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.formats.files import write_lines
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.plots import Plot
-from nbsvm_cli.scoring import BetaSweep
+from nbsvm_cli.stages.scoring import BetaSweep
 
 SMALLEST_STEP = 0.0001
 
@@ -61,7 +61,7 @@ def command(
     output: str,
     zero_based: bool,
     threads: int,
-    site: Site,
+    runner: Runner,
 ) -> None:
     """Tabulate accuracy against beta, in one pass.
 
@@ -73,7 +73,7 @@ def command(
     """
     picture = Plot(plot) if plot else None
     sweep = BetaSweep(*load_model(model, lcr, norm, threads), betas)
-    rows, *right = sum(site.map(SvmlightInput(data, zero_based, threads), sweep)).tolist()  # type: ignore[union-attr]
+    rows, *right = sum(runner.map(SvmlightInput(data, zero_based, threads), sweep)).tolist()  # type: ignore[union-attr]
     if picture:
         picture.sweep(betas, {" ".join(map("=".join, tags.items())): [100 * count / rows for count in right]})
     table = [

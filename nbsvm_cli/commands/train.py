@@ -5,20 +5,20 @@ from typing import Any
 
 import click
 
-from nbsvm_cli import training
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import INPUT, OUTPUT, POSITIVE, Real, check_files
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.loading import check_norm_has_ratios
-from nbsvm_cli.commands.options import lcr_option, norm_option, svmlight_options
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, POSITIVE, Real, check_files
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import lcr_option, norm_option, svmlight_options
+from nbsvm_cli.commands.options.loading import check_norm_has_ratios
+from nbsvm_cli.core.limits import MAX_MAGNITUDE
+from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.files import write_lines, write_output
 from nbsvm_cli.formats.liblinear_model import SOLVER_NAMES, format_model
 from nbsvm_cli.formats.ratio_file import read_ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput, holds_rows
-from nbsvm_cli.liblinear import Settings, check_settings
-from nbsvm_cli.limits import MAX_MAGNITUDE
-from nbsvm_cli.ratios import Scaling
+from nbsvm_cli.stages import training
+from nbsvm_cli.stages.liblinear import Settings, check_settings
+from nbsvm_cli.weighting.ratios import Scaling
 
 
 class TrainCommand(ClusterCommand):
@@ -78,7 +78,7 @@ def command(
     output: str | None,
     zero_based: bool,
     threads: int,
-    site: Site,
+    runner: Runner,
     **flags: Any,
 ) -> None:
     """Train a model, as liblinear's `train` does.
@@ -106,7 +106,7 @@ def command(
     if model and output:
         raise click.UsageError("give MODEL or -o, not both.")
     settings = _settings(search, **flags)
-    if site.cluster:
+    if runner.is_cluster:
         _check_for_cluster(settings, bool(folds or search), named=bool(model or output) or len(data) == 1)
     default = "-" if data[0] == "-" else f"{os.path.basename(data[0])}.model"
     target = output or ("-" if folds or search else model or default)
@@ -117,10 +117,10 @@ def command(
         )
     scaling = Scaling(read_ratios(lcr, threads), norm or "after") if lcr else None
     source = SvmlightInput(data, zero_based, threads)
-    if site.cluster:
+    if runner.is_cluster:
         from nbsvm_cli.cluster.training import train
 
-        write_output(target, format_model(train(site.cluster, source, settings, scaling), threads))
+        write_output(target, format_model(train(runner, source, settings, scaling), threads))
         return
     rows = training.read_training_set(source, settings, scaling)
     if search:

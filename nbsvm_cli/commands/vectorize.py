@@ -1,14 +1,15 @@
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import INPUT, OUTPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.options import inputs_argument, output_option, threads_option
-from nbsvm_cli.commands.text_options import check_some_ngrams, ngram_options, text_options
-from nbsvm_cli.formats.documents import TextInput
-from nbsvm_cli.formats.layout import TextOptions
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
+from nbsvm_cli.commands.options.text import check_some_ngrams, ngram_options, text_options
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.sink import FileSink
+from nbsvm_cli.stages.vectorizing import Vectorizer, VocabularyLearner, save_with_rows
 from nbsvm_cli.text.ngrams import Ngrams
-from nbsvm_cli.vectorizing import Vectorizer, VocabularyLearner, save_with_rows
 
 
 @click.command("vectorize", cls=ClusterCommand)
@@ -33,7 +34,7 @@ def command(
     reading: TextOptions,
     output: str,
     threads: int,
-    site: Site,
+    runner: Runner,
 ) -> None:
     """Turn text into svmlight n-gram counts.
 
@@ -54,16 +55,16 @@ def command(
             if given is not None and given != own:
                 raise click.UsageError(f"the vocabulary fixed {name} when it was saved. Leave {name} out.")
         data = TextInput(text, reading, threads, known=frozenset(vectorizer.classes.names))
-        site.write(output, data, lambda part: part.map(vectorizer))
+        runner.write(FileSink(output), data, lambda part: part.map(vectorizer))
     elif save_vocab and not vocab:
         check_some_ngrams(ngrams, chars)
         cutting = Ngrams(tokens or "word", 1 if ngrams is None else ngrams, chars)
         learner = VocabularyLearner(cutting, use_idf=features == "tfidf", min_df=min_df or 1, max_features=max_features)
         data = TextInput(text, reading, threads)
-        if site.cluster:
+        if runner.is_cluster:
             from nbsvm_cli.cluster.vectorizing import learn_and_write
 
-            learn_and_write(site.cluster, learner, data, save_vocab, output)
+            learn_and_write(runner, learner, data, save_vocab, output)
         else:
             vectorizer, rows = learner.learn(data)
             save_with_rows(vectorizer, save_vocab, rows, output)

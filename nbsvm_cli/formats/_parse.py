@@ -11,7 +11,7 @@ from cython.cimports.libc.float import LDBL_MANT_DIG
 from cython.cimports.libc.math import isfinite
 from cython.cimports.libc.stdlib import strtod
 from cython.cimports.libc.string import memcpy
-from cython.cimports.nbsvm_cli._cpu import trailing_zeros
+from cython.cimports.nbsvm_cli.core._cpu import trailing_zeros
 
 TENS = cython.declare(double[23])
 LONG_TENS = cython.declare(longdouble[28])

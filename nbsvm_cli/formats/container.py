@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from nbsvm_cli.core.limits import memory_limit
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import Input, name_of, open_input, reading, write_output
-from nbsvm_cli.limits import memory_limit
-from nbsvm_cli.rows import Array
 
 Result = TypeVar("Result")
 Builder = Callable[[dict[str, Any], dict[str, Array]], Result]

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import _parse, _print
 from nbsvm_cli.formats.files import line_too_long
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.rows import Array
 
 Result = TypeVar("Result")
 

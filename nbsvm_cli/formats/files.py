@@ -12,9 +12,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, BinaryIO, NamedTuple, cast
 
-from nbsvm_cli import progress
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.limits import MAX_LINE_BYTES
 from nbsvm_cli.errors import InputError, NbsvmError
-from nbsvm_cli.limits import MAX_LINE_BYTES
 
 BLOCK_BYTES = 1 << 20
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")

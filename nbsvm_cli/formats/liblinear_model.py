@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.core.limits import MAX_CLASSES, MAX_INDEX
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.fields import format_table, number_fault, pieces, read_table
 from nbsvm_cli.formats.files import Input, line_too_long, name_of, read_blocks
-from nbsvm_cli.limits import MAX_CLASSES, MAX_INDEX
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.rows import Array
 
 SOLVER_NAMES = {
     0: "L2R_LR",

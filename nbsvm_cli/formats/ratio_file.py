@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.core.limits import MAX_CLASSES, MAX_INDEX, MAX_MAGNITUDE
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.fields import format_table, pieces, read_table
 from nbsvm_cli.formats.files import Input, name_of, read_blocks
-from nbsvm_cli.limits import MAX_CLASSES, MAX_INDEX, MAX_MAGNITUDE
-from nbsvm_cli.parallel import ordered_map
-from nbsvm_cli.rows import Array
 
 DIGITS = 9
 

@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from nbsvm_cli.core.limits import MAX_INDEX
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import _parse, _print
 from nbsvm_cli.formats.fields import NUMBER, field_at, map_blocks, number_fault
 from nbsvm_cli.formats.files import BLOCK_BYTES, Input, name_of, open_input, read_blocks, reading
-from nbsvm_cli.limits import MAX_INDEX
-from nbsvm_cli.rows import Array, Rows
 
 Result = TypeVar("Result")
 

@@ -231,3 +231,21 @@ def gather(
             size += ends[i] - starts[i] + 1
             out[size - 1] = 10
     return lines
+
+
+def hash_texts(
+    text: cython.const[uchar][::1],
+    starts: cython.const[cython.int][::1],
+    rows: cython.const[longlong][::1],
+    most: longlong,
+) -> np.ndarray:
+    """Return a hash of each document's first `most` tokens."""
+    keys = np.empty(rows.shape[0] - 1, np.uint64)
+    key_of: ulonglong[::1] = keys
+    row: cython.Py_ssize_t
+    with cython.nogil:
+        for row in range(rows.shape[0] - 1):
+            first: longlong = starts[rows[row]]
+            last: longlong = starts[min(rows[row + 1], rows[row] + most)]
+            key_of[row] = hash_bytes(cython.address(text[first]), last - first + 1)
+    return keys

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.rows import Array
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.text import _ngrams, tokens
 
 LONGEST = 10

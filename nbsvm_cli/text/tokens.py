@@ -8,8 +8,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError, import_extra
-from nbsvm_cli.rows import Array
 from nbsvm_cli.text import _tokens
 
 MODES = ("word", "space", "ja")

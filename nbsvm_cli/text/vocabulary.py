@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from nbsvm_cli.core.rows import Array, Rows, grown, pointers
+from nbsvm_cli.core.table import KeyNumbering, KeyTable
 from nbsvm_cli.errors import NbsvmError
-from nbsvm_cli.rows import Array, Rows, grown, pointers
-from nbsvm_cli.table import KeyNumbering, KeyTable
 from nbsvm_cli.text.ngrams import Ngrams, Scan, display_name, join_spans
 
 

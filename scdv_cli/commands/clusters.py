@@ -1,7 +1,7 @@
 import click
 
-from nbsvm_cli.commands.base import INPUT, Command
-from nbsvm_cli.commands.options import output_option
+from nbsvm_cli.commands.options.base import INPUT, Command
+from nbsvm_cli.commands.options.common import output_option
 from nbsvm_cli.formats.files import write_lines
 from scdv_cli.clusters import cluster_table
 from scdv_cli.importance_file import read_importances

@@ -4,20 +4,20 @@ from typing import Any
 
 import click
 
-from nbsvm_cli import progress
-from nbsvm_cli.classes import Classes
-from nbsvm_cli.commands.base import INPUT, OUTPUT, Command
-from nbsvm_cli.commands.options import inputs_argument, threads_option
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.documents import TextInput
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.formats.records import Labels
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
+from nbsvm_cli.commands.options.common import inputs_argument, threads_option
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core import progress
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.documents.records import Labels
+from nbsvm_cli.formats.word_vectors import write_vectors
+from nbsvm_cli.text.labels import Classes
 from scdv_cli.commands.settings_options import settings_options
 from scdv_cli.corpus import Corpus
 from scdv_cli.fitting import fit_model
 from scdv_cli.model import save_model
 from scdv_cli.settings import WORD2VEC_ONLY, choose
-from scdv_cli.vector_file import write_vectors
 from scdv_cli.word_vectors import word_vectors
 
 

@@ -1,11 +1,11 @@
 import click
 
-from nbsvm_cli.commands.base import INPUT, Command
-from nbsvm_cli.commands.options import output_option, svmlight_options
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.commands.options.base import INPUT, Command
+from nbsvm_cli.commands.options.common import output_option, svmlight_options
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import write_lines
-from nbsvm_cli.formats.layout import TextOptions
 from nbsvm_cli.formats.svmlight import SvmlightInput
 from scdv_cli.model import load_model
 from scdv_cli.search import search_table

@@ -4,9 +4,10 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.commands.base import FRACTION, Real
-from nbsvm_cli.commands.options import Decorator, together
-from nbsvm_cli.commands.text_options import tokens_option
+from nbsvm_cli.commands.options.base import FRACTION, Real
+from nbsvm_cli.commands.options.common import Decorator, together
+from nbsvm_cli.commands.options.text import tokens_option
+from nbsvm_cli.core.limits import MAX_DIM
 from scdv_cli import settings
 
 
@@ -24,7 +25,7 @@ settings_options = together(
         help="Start from the SCDV paper's or the blog post's settings, in place of the defaults below.",
     ),
     tokens_option,
-    _setting("dim", click.IntRange(1, settings.MAX_DIM), "Dimensions of a word vector."),
+    _setting("dim", click.IntRange(1, MAX_DIM), "Dimensions of a word vector."),
     _setting("clusters", click.IntRange(1, settings.MAX_CLUSTERS), "Clusters of words.", settings.DEFAULT_CLUSTERS),
     _setting("architecture", click.Choice(settings.ARCHITECTURES), "word2vec: the model."),
     _setting("epochs", click.IntRange(1, 100_000), "word2vec: passes over the text."),

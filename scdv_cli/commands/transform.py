@@ -1,12 +1,13 @@
 import click
 
-from nbsvm_cli.cluster.site import Site
-from nbsvm_cli.commands.base import INPUT
-from nbsvm_cli.commands.cluster_options import ClusterCommand
-from nbsvm_cli.commands.options import inputs_argument, output_option, threads_option
-from nbsvm_cli.commands.text_options import text_options
-from nbsvm_cli.formats.documents import TextInput
-from nbsvm_cli.formats.layout import TextOptions
+from nbsvm_cli.commands.options.base import INPUT
+from nbsvm_cli.commands.options.cluster import ClusterCommand
+from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
+from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.sink import FileSink
 from scdv_cli.model import load_model
 from scdv_cli.transforming import svmlight_text
 
@@ -19,7 +20,7 @@ GROWTH = 64  # a row of vectors is about this many times as long as its text
 @text_options
 @output_option
 @threads_option
-def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str, threads: int, site: Site) -> None:
+def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str, threads: int, runner: Runner) -> None:
     """Turn text into svmlight SCDV vectors.
 
     It streams, a row out for each row in. A text without a known word gives a row with only its label.
@@ -31,4 +32,4 @@ def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str
     """
     scdv, classes = load_model(model)
     data = TextInput(text, reading, threads, known=frozenset(classes.names))
-    site.write(output, data, lambda part: svmlight_text(scdv, classes, part), growth=GROWTH)
+    runner.write(FileSink(output), data, lambda part: svmlight_text(scdv, classes, part), growth=GROWTH)

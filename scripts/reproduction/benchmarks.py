@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from nbsvm_cli.formats.documents import TextInput
-from nbsvm_cli.formats.layout import TextOptions
-from nbsvm_cli.onestep.corpus import Corpus, read_corpus
-from nbsvm_cli.rows import Array
-from nbsvm_cli.sampling import shuffled
+from nbsvm_cli.classifier.corpus import Corpus, read_corpus
+from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.sampling import shuffled
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
 
 SEED = 0
 Labels = frozenset[str]

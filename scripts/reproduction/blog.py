@@ -6,10 +6,10 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
-from nbsvm_cli.plots import Plot
+from nbsvm_cli.evaluation.plots import Plot
 from reproduction.results import markdown, percent
 
-SCRIPT = Path(__file__).parent.parent / "blog_experiment.sh"
+SCRIPT = Path(__file__).parent / "blog_experiment.sh"
 CURVES = {"formula": "the formula", "blog-smoothing": "--blog-smoothing"}
 BASELINES = {"binary": "SVM on 0/1 values", "unit": "SVM on 0/1 values at unit length"}
 

@@ -5,14 +5,14 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from nbsvm_cli import liblinear
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.formats.liblinear_model import LinearModel
-from nbsvm_cli.interpolation import interpolate
-from nbsvm_cli.ratios import PresenceCounts, Scaling
-from nbsvm_cli.rows import Array, Rows
+from nbsvm_cli.stages import liblinear
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.tokens import batches
 from nbsvm_cli.text.vocabulary import VocabularyBuilder
+from nbsvm_cli.weighting.interpolation import interpolate
+from nbsvm_cli.weighting.ratios import PresenceCounts, Scaling
 from reproduction.benchmarks import Dataset, Labels
 
 ALPHA, BETA, NBSVM_COST, SVM_COST = 1.0, 0.25, 1.0, 0.1

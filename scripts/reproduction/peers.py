@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError, import_extra
-from nbsvm_cli.rows import Array
 from nbsvm_cli.text.tokens import batches, split
 from reproduction.benchmarks import SEED, Dataset, Labels
 

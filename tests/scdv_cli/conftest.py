@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from scdv_cli.vector_file import WordVectors
+from nbsvm_cli.formats.word_vectors import WordVectors
 
 TOPICS = {
     "food": ["soup", "bread", "salt", "oven", "rice", "onion"],

@@ -8,12 +8,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.formats.word_vectors import WordVectors
 from scdv_cli.corpus import Corpus
 from scdv_cli.fitting import check_size, fit_model
 from scdv_cli.kmeans import kmeans
 from scdv_cli.mixture import fit_mixture
 from scdv_cli.settings import choose
-from scdv_cli.vector_file import WordVectors
 
 
 def unit(vector):

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from numpy.testing import assert_allclose
 
 from nbsvm_cli import load
-from nbsvm_cli.rows import Rows
+from nbsvm_cli.core.rows import Rows
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ import psutil
 import pytest
 from distributed import Client, LocalCluster
 
-from nbsvm_cli.cluster import connection, spreading, training
+from nbsvm_cli.cluster import connection, training
+from nbsvm_cli.cluster import runner as spreading
 
 SHARDS = ["part0.svm", "part1.svm", "part2.svm"]
 TEXTS = ["part0.tsv", "part1.tsv"]

@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 
 from nbsvm_cli.cluster.pieces import cut, shards_of
-from nbsvm_cli.cluster.spreading import shard_outputs
+from nbsvm_cli.cluster.runner import shard_outputs
 from nbsvm_cli.errors import InputError, NbsvmError
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.svmlight import SvmlightInput
+from nbsvm_cli.stages.vectorizing import VocabularyLearner
 from nbsvm_cli.text.ngrams import Ngrams
-from nbsvm_cli.vectorizing import VocabularyLearner
 
 ROWS = [("ab"[number % 2], f"word{number % 37} word{number}") for number in range(600)]
 TEXTS = {

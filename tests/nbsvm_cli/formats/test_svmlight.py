@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import Buffered
 from nbsvm_cli.formats.svmlight import SvmlightInput, format_rows
-from nbsvm_cli.rows import Rows
 
 CUTS = [(1, 1), (2, 3), (7, 2), (64, 3), (1000, 2), (1 << 20, 2)]  # (bytes in a block, threads)
 

@@ -3,7 +3,7 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics.pairwise import cosine_similarity
 
-from nbsvm_cli.formats.documents import TextInput
+from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.svmlight import SvmlightInput
 from scdv_cli.model import load_model
 from scdv_cli.search import search_table

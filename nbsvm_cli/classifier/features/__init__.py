@@ -1,0 +1,1 @@
+"""The kinds of feature that a classifier can read."""

@@ -1,0 +1,80 @@
+"""A batch's probabilities, and the answers that follow from them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.core.rows import Array
+
+
+class Probabilities(NamedTuple):
+    """values[i, j] is row i's probability of the class candidates[i, j], or without candidates of class j.
+
+    A class that is not among a row's candidates has the probability 0.
+    `threshold` is the probability from which a label is given, if rows can have several, and else None.
+    `allows_none` says that a row may get no label at all.
+    """
+
+    values: Array
+    n_classes: int
+    candidates: Array | None = None
+    threshold: float | None = None
+    allows_none: bool = False
+
+    def top(self, count: int) -> tuple[Array, Array]:
+        """Return each row's likeliest classes and their probabilities, best first, as two (n_rows, count) arrays.
+
+        There are fewer columns if a row has fewer candidates.
+        """
+        values, count = self.values, min(count, self.values.shape[1])
+        if count == 1:
+            places = values.argmax(axis=1)[:, None]
+        elif values.shape[1] <= 4 * count + 16:
+            places = np.argsort(-values, axis=1, kind="stable")[:, :count]
+        else:
+            places = np.sort(np.argpartition(-values, count - 1, axis=1)[:, :count], axis=1)
+            order = np.argsort(-np.take_along_axis(values, places, axis=1), axis=1, kind="stable")
+            places = np.take_along_axis(places, order, axis=1)
+        classes = places if self.candidates is None else np.take_along_axis(self.candidates, places, axis=1)
+        return classes, np.take_along_axis(values, places, axis=1)
+
+    def of(self, classes: Array | int, rows: Array | None = None) -> Array:
+        """Return the probability of classes[k] in rows[k]. By default there is one pair for each row."""
+        rows = np.arange(len(self.values)) if rows is None else rows
+        if self.candidates is None:
+            return self.values[rows, classes]
+        return (self.values[rows] * (self.candidates[rows] == np.reshape(classes, (-1, 1)))).sum(axis=1)
+
+    def counts(self) -> Array:
+        """Return how many labels each row gets."""
+        if self.threshold is None:
+            return np.ones(len(self.values), np.int64)
+        return np.maximum((self.values >= self.threshold).sum(axis=1), not self.allows_none)
+
+    def answers(self) -> list[list[int]]:
+        """Return each row's labels, best first."""
+        if self.threshold is None:
+            return self.top(1)[0].tolist()
+        counts = self.counts().tolist()
+        ranked = self.top(max([*counts, 1]))[0].tolist()
+        return [labels[:count] for labels, count in zip(ranked, counts, strict=True)]
+
+    def dense(self) -> Array:
+        """Return (n_rows, n_classes)."""
+        if self.candidates is None:
+            return self.values
+        table = np.zeros((len(self.values), self.n_classes))
+        np.put_along_axis(table, self.candidates, self.values, axis=1)
+        return table
+
+    @staticmethod
+    def stack(parts: Sequence["Probabilities"]) -> "Probabilities":
+        """Join one model's batches."""
+        if len(parts) == 1:
+            return parts[0]
+        candidates = [part.candidates for part in parts if part.candidates is not None]
+        return parts[0]._replace(
+            values=np.concatenate([part.values for part in parts]),
+            candidates=np.concatenate(candidates) if candidates else None,
+        )

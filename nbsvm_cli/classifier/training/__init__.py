@@ -1,0 +1,1 @@
+"""The solver, held-out training, cross-validation and tuning."""

@@ -1,0 +1,102 @@
+"""The streaming and counting commands' work, spread over a cluster a piece at a time."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from nbsvm_cli.cluster.pieces import Piece, cut, shards_of
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.runner import Data, Producer, Runner, Sink
+from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.formats.documents.reader import TextInput, no_text
+from nbsvm_cli.formats.files import COMPRESSED_SUFFIXES
+from nbsvm_cli.formats.svmlight import no_rows
+
+if TYPE_CHECKING:
+    from nbsvm_cli.cluster.connection import Connection
+
+Result = TypeVar("Result")
+
+SMALLEST_PIECE = 1 << 20
+STREAMED_PIECE = 1 << 24  # its whole output waits in memory for its turn
+COUNTED_PIECE = 1 << 28  # the fewer there are, the less there is to merge
+
+
+class ClusterRunner(Runner):
+    is_cluster = True
+
+    def __init__(self, connection: "Connection") -> None:
+        self.connection = connection
+
+    def pieces(self, data: Data, largest: int) -> list[Piece]:
+        """Cut the data so that every thread has work."""
+        shards = shards_of(data)
+        share = sum(shard.size for shard in shards) // sum(self.connection.workers().values()) + 1
+        return [piece for shard in shards for piece in cut(shard, min(max(share, SMALLEST_PIECE), largest))]
+
+    def each(self, data: Data, count: Callable[[Data], Result]) -> Iterator[Result]:
+        return self._run(data, count, self.pieces(data, COUNTED_PIECE))
+
+    def map(self, data: Data, work: Callable[[Any], Result]) -> Iterator[Result]:
+        return self._stream(data, lambda piece: piece.map(work), STREAMED_PIECE)
+
+    def map_jobs(self, work: Callable[[Any], Result], jobs: Iterable[Any], threads: int) -> Iterator[Result]:
+        return self.connection.map(work, jobs)
+
+    def emit(self, sink: Sink, data: Data, produce: Producer, growth: int = 1) -> Iterator[Any]:
+        if not is_pattern(sink.path):
+            return sink.write(self._stream(data, produce, STREAMED_PIECE // growth))
+        targets = dict(zip(data.sources, map(os.path.abspath, shard_outputs(sink.path, data.sources)), strict=True))
+
+        def write(shard: Piece) -> list[Any]:
+            return list(sink.at(targets[shard.name]).write(produce(shard)))
+
+        return chain.from_iterable(self._run(data, write, shards_of(data)))
+
+    def _stream(self, data: Data, produce: Producer, largest: int) -> Iterator[Any]:
+        pieces = self.pieces(data, largest)
+        return chain.from_iterable(self._run(data, lambda piece: list(map(_portable, produce(piece))), pieces))
+
+    def _run(self, data: Data, function: Callable[[Piece], Result], pieces: list[Piece]) -> Iterator[Result]:
+        """Yield function(piece) for the pieces that have rows."""
+        results = self.connection.map(partial(_read, function), pieces)
+        empty = True
+        for has_rows, result in progress.track(results, "cluster", total=len(pieces), unit=" pieces"):
+            if has_rows:
+                empty = False
+                yield result
+        if empty and not isinstance(data, TextInput):
+            raise no_rows(data.name)
+        if empty and data.purpose != "answer":
+            raise no_text(data.name)
+
+
+def _read(function: Callable[[Piece], Result], piece: Piece) -> tuple[bool, Result]:
+    with piece.opened():
+        result = function(piece)
+    return piece.has_rows, result
+
+
+def _portable(result: Any) -> Any:
+    """A memoryview cannot be pickled."""
+    if type(result) is tuple:
+        return tuple(map(_portable, result))
+    return bytes(result) if isinstance(result, memoryview) else result
+
+
+def is_pattern(output: str) -> bool:
+    return "*" in output
+
+
+def shard_outputs(pattern: str, shards: Sequence[str]) -> list[str]:
+    """Return a path per shard: the pattern, with the shard's name less its extension in place of the star."""
+    owners: dict[str, str] = {}
+    for shard in shards:
+        stem, suffix = os.path.splitext(os.path.basename(os.path.abspath(shard)))
+        path = pattern.replace("*", os.path.splitext(stem)[0] if suffix in COMPRESSED_SUFFIXES else stem)
+        if path in owners:
+            raise NbsvmError(f"{owners[path]} and {shard} would both be written to {path}. Rename one of them.")
+        owners[path] = shard
+    return list(owners)

@@ -1,0 +1,91 @@
+"""What every command shares: the kinds of argument, and the checks on files that come before any work."""
+
+import math
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from nbsvm_cli.core.limits import MAX_MAGNITUDE
+from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.formats.files import check_output, is_stdout, reading
+
+
+class FileName(click.ParamType):
+    name = "file"
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        return [CompletionItem(incomplete, type="file")]
+
+
+INPUT, OUTPUT = FileName(), FileName()
+
+
+class Real(click.FloatRange):
+    """A float in a range. Unlike click's own, it refuses NaN and infinity."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number) or "_" in str(value):
+            self.fail(f"{value!r} is not a finite number.", param, ctx)
+        return number
+
+
+POSITIVE = Real(1e-30, MAX_MAGNITUDE)
+FRACTION = Real(0, 1)
+ALPHA = Real(1e-9, 1e9)
+
+
+class Command(click.Command):
+    """Checks its INPUT and OUTPUT parameters before it runs."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        check_files(list(self._paths(ctx, INPUT)), list(self._paths(ctx, OUTPUT)))
+        return super().invoke(ctx)
+
+    def _paths(self, ctx: click.Context, kind: FileName) -> Iterator[str]:
+        for parameter in self.params:
+            value = ctx.params.get(parameter.name or "")
+            if parameter.type is kind and value is not None:
+                yield from [value] if isinstance(value, str) else value
+
+
+def check_files(inputs: list[str], outputs: list[str]) -> None:
+    """Refuse a missing input, stdin read twice, and an output that cannot be written or would destroy another file."""
+    if sum(path in ("-", "/dev/stdin") for path in inputs) > 1:
+        raise click.UsageError("two inputs are stdin (`-`, or left out). Name a file for one of them.")
+    read = {_regular_file(path, sys.stdin) for path in inputs} - {None}
+    stdout = _regular_file("-", sys.stdout)
+    targets = [
+        "-" if is_stdout(path) or (stdout and _regular_file(path, sys.stdout) == stdout) else os.path.realpath(path)
+        for path in outputs
+        if path != os.devnull
+    ]
+    if len(set(targets)) < len(targets):
+        twice = max(targets, key=targets.count)
+        raise NbsvmError(f"two outputs go to {'stdout' if twice == '-' else twice}. Give each its own file.")
+    for path in outputs:
+        if _regular_file(path, sys.stdout) in read:
+            raise NbsvmError(
+                f"{'stdout' if path == '-' else path} is both an input and an output. Write to another file."
+            )
+        check_output(path)
+    for path in inputs:
+        with reading(path):
+            if path != "-":
+                os.stat(path)
+
+
+def _regular_file(path: str, standard: Any) -> tuple[int, int] | None:
+    with suppress(OSError, ValueError):
+        status = os.stat(standard.fileno() if path == "-" else path)
+        if stat.S_ISREG(status.st_mode):
+            return status.st_dev, status.st_ino
+    return None

@@ -1,0 +1,54 @@
+"""Options that several commands take."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT
+from nbsvm_cli.core.parallel import available_cores
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def inputs_argument(name: str) -> Decorator:
+    """Any number of inputs; none means stdin."""
+    return click.argument(name, nargs=-1, type=INPUT, callback=lambda _context, _parameter, paths: paths or ("-",))
+
+
+output_option = click.option("-o", "--output", type=OUTPUT, default="-", help="Write to this file instead of stdout.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(1, 1024),
+    default=available_cores,
+    metavar="N",
+    help="Use this many cores.  [default: all]",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for the shuffling.  [default: 0]"
+)
+zero_based_option = click.option("--zero-based", is_flag=True, help="The svmlight input numbers its features from 0.")
+svmlight_options = together(zero_based_option, threads_option)
+lcr_option = click.option("--lcr", type=INPUT, help="Scale the rows by these ratios while reading them.")
+names_option = click.option("--names", type=INPUT, help="Name the classes as this vocabulary or SCDV model does.")
+
+
+def norm_option(default: str) -> Decorator:
+    return click.option(
+        "--norm",
+        type=click.Choice(("after", "before", "none")),
+        help=f"Divide r * f by its length, by the length of f, or by nothing.  [default: {default}]",
+    )
+
+
+scoring_options = together(lcr_option, norm_option("as the model records, or after"))

@@ -1,0 +1,102 @@
+"""Options of the commands that read text."""
+
+import codecs
+import functools
+import re
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from nbsvm_cli.commands.options.common import Decorator, together
+from nbsvm_cli.formats.documents.layout import FORMATS, TextOptions
+from nbsvm_cli.text.ngrams import LONGEST
+from nbsvm_cli.text.tokens import MODES
+
+
+def _encoding(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise click.BadParameter(f"{name!r} is no text encoding. Try utf-8, cp1252, shift_jis or utf-16.") from None
+    return codecs.lookup(name).name
+
+
+def _not_empty(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
+    if value == "":
+        raise click.BadParameter("it must not be empty.")
+    return value
+
+
+def text_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the reader's options, and hand them to the command as `reading`."""
+
+    @together(
+        click.option(
+            "--format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by name and content]"
+        ),
+        click.option("--encoding", default="utf-8", callback=_encoding, metavar="NAME", help="[default: utf-8]"),
+        click.option(
+            "--text",
+            "columns",
+            metavar="COLUMNS",
+            callback=_not_empty,
+            help="The text's columns, by name or number: title,body.",
+        ),
+        click.option("--label", metavar="COLUMN", callback=_not_empty, help="The label's column."),
+        click.option(
+            "--id",
+            metavar="COLUMN",
+            callback=_not_empty,
+            help="A column that identifies each row; for a folder, `file`.",
+        ),
+        click.option(
+            "--label-sep", metavar="TEXT", callback=_not_empty, help="Rows have several labels, joined by this."
+        ),
+        click.option("--header/--no-header", default=None, help="Whether a table has a header.  [default: by content]"),
+    )
+    @functools.wraps(function)
+    def gather(columns: str | None, **given: Any) -> Any:
+        fields = {name: given.pop(name) for name in ("format", "encoding", "label", "id", "label_sep", "header")}
+        return function(reading=TextOptions(text=tuple(columns.split(",")) if columns else (), **fields), **given)
+
+    return gather
+
+
+class CharacterRange(click.ParamType):
+    name = "min:max"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, int]:
+        match = re.fullmatch(r"([0-9]{1,2})(?::([0-9]{1,2}))?", value)
+        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= LONGEST:
+            self.fail(f"{value!r} is not a range of lengths from 1 to {LONGEST}, such as 3:5.", param, ctx)
+        return int(match[1]), int(match[2] or match[1])
+
+
+tokens_option = click.option(
+    "--tokens",
+    type=click.Choice(MODES),
+    help="word: lower-case words and punctuation. space: cut at whitespace only. ja: MeCab.  [default: word]",
+)
+
+
+def ngram_options(default: int) -> Decorator:
+    return together(
+        tokens_option,
+        click.option(
+            "--ngrams",
+            type=click.IntRange(0, LONGEST),
+            metavar="N",
+            help=f"Word n-grams of 1 to N words; 0 with --chars for none.  [default: {default}]",
+        ),
+        click.option("--chars", type=CharacterRange(), help="Add character n-grams of these lengths, such as 3:5."),
+        click.option(
+            "--min-df", type=click.IntRange(1), metavar="N", help="Keep n-grams that N documents hold.  [default: 1]"
+        ),
+        click.option("--max-features", type=click.IntRange(1), metavar="N", help="Keep at most N n-grams."),
+    )
+
+
+def check_some_ngrams(ngrams: int | None, chars: tuple[int, int] | None) -> None:
+    if ngrams == 0 and not chars:
+        raise click.UsageError("--ngrams 0 leaves no features. Add --chars, such as --chars 3:5.")

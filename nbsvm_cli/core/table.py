@@ -1,0 +1,74 @@
+"""Numbering of 64-bit keys: n-gram hashes, and feature indices too sparse for an array."""
+
+import numpy as np
+
+from nbsvm_cli.core import _table
+from nbsvm_cli.core.limits import MAX_INDEX
+from nbsvm_cli.core.rows import Array, grown
+from nbsvm_cli.errors import NbsvmError
+
+MAX_LOAD = 0.65
+
+
+class KeyTable:
+    """A fixed map from keys to 0 .. size - 1. Its slots can be stored and used again as they are."""
+
+    def __init__(self, slots: Array, size: int) -> None:
+        self.slots, self.size = slots, size
+
+    @classmethod
+    def of(cls, keys: Array, *, room: int = 0) -> "KeyTable":
+        """Number distinct keys in their order, leaving room for as many as `room` in all."""
+        slots = np.zeros((int(max(len(keys), room) / MAX_LOAD) + 8, 3), np.uint32)
+        _add(slots, 0, keys)
+        return cls(slots, len(keys))
+
+    @classmethod
+    def from_stored(cls, slots: Array, size: int) -> "KeyTable":
+        """Accept slots from a file only if every search in them ends."""
+        if slots.dtype != np.uint32 or slots.shape[1:] != (3,) or not 0 <= size < len(slots) < 2**32:
+            raise ValueError("the n-gram table has the wrong shape")
+        if slots[:1024, 2].all() and slots[:, 2].all():
+            raise ValueError("the n-gram table has no empty slot")
+        return cls(slots, size)
+
+    def find(self, keys: Array) -> Array:
+        """Return each key's number as int32, or -1."""
+        numbers = np.empty(len(keys), np.int32)
+        _table.find(self.slots, self.size, keys.astype(np.uint64, copy=False), numbers)
+        return numbers
+
+
+class KeyNumbering:
+    """Numbers keys in the order in which they first come."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self._keys: Array = np.empty(0, np.uint64)
+        self._slots: Array = np.zeros((0, 3), np.uint32)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Travel without the slots, which `add` makes again."""
+        return {"size": self.size, "_keys": self.keys, "_slots": self._slots[:0]}
+
+    @property
+    def keys(self) -> Array:
+        return self._keys[: self.size]
+
+    def add(self, keys: Array) -> tuple[Array, Array]:
+        """Return each key's number, and the positions of the keys that were new."""
+        most = self.size + len(keys)
+        if most > MAX_INDEX:
+            raise NbsvmError(f"the data has over {MAX_INDEX:,} distinct features, which is the limit.")
+        if most >= MAX_LOAD * len(self._slots):
+            self._slots = KeyTable.of(self.keys, room=min(most + 2 * self.size + len(keys), MAX_INDEX)).slots
+        numbers, fresh = _add(self._slots, self.size, keys)
+        self._keys = grown(self._keys, self.size + len(fresh))
+        self._keys[self.size : self.size + len(fresh)] = keys.take(fresh)
+        self.size += len(fresh)
+        return numbers, fresh
+
+
+def _add(slots: Array, size: int, keys: Array) -> tuple[Array, Array]:
+    numbers, fresh = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+    return numbers, fresh[: _table.add(slots, size, keys.astype(np.uint64, copy=False), numbers, fresh)]

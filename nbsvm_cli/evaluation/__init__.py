@@ -1,0 +1,1 @@
+"""Metrics, significance, reports and plots."""

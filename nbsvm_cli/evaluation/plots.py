@@ -1,0 +1,64 @@
+"""The two pictures, drawn by matplotlib from the extra `plot`."""
+
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from nbsvm_cli.errors import NbsvmError, import_extra
+from nbsvm_cli.evaluation.metrics import Report
+from nbsvm_cli.formats.files import open_output
+
+FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+MOST_NAMED_CLASSES = 60
+
+
+class Plot:
+    """A picture to be saved. Create it before the work, so that a missing extra or a wrong name is found early."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._format = path, os.path.splitext(path)[1][1:].lower()
+        if self._format not in FORMATS:
+            raise NbsvmError(f"{path}: end the picture's name with one of .{', .'.join(FORMATS)}.")
+        self._figure: Any = import_extra("matplotlib.figure", extra="plot", purpose="--plot").Figure(
+            layout="constrained"
+        )
+
+    def sweep(self, betas: Sequence[float], curves: Mapping[str, Sequence[float]]) -> None:
+        """Draw accuracy in percent against beta, a line for each named curve."""
+        axes = self._figure.add_subplot(xlabel="β (0: Naive Bayes, 1: the SVM)", ylabel="accuracy (%)")
+        for name, accuracies in curves.items():
+            axes.plot(*zip(*sorted(zip(betas, accuracies, strict=True)), strict=True), marker="o", label=_as_text(name))
+        if any(curves):
+            axes.legend()
+        axes.grid(alpha=0.3)
+        self._save()
+
+    def confusion(self, report: Report) -> None:
+        if report.confusion is None:
+            raise NbsvmError("multi-label data has no confusion matrix to draw. Leave out --plot.")
+        counts, names = report.confusion, [_as_text(each.label) for each in report.classes]
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        side = 4.5 + 0.3 * min(len(names), MOST_NAMED_CLASSES)
+        self._figure.set_size_inches(side + 1, side)
+        axes = self._figure.add_subplot(xlabel="predicted", ylabel="true", title=f"accuracy {report.accuracy:.2%}")
+        image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+        self._figure.colorbar(image, shrink=0.7, label="share of the true class")
+        if len(names) <= MOST_NAMED_CLASSES:
+            axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
+            axes.set_yticks(range(len(names)), names)
+            for true, answer in zip(*counts.nonzero(), strict=True):
+                colour = "white" if shares[true, answer] > 0.5 else "black"
+                axes.text(answer, true, counts[true, answer], ha="center", va="center", color=colour, fontsize=8)
+        self._save()
+
+    def _save(self) -> None:
+        with open_output(self._path) as stream, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")
+            self._figure.savefig(stream, format=self._format, dpi=130)
+
+
+def _as_text(name: str) -> str:
+    return name.replace("$", r"\$")  # or matplotlib would typeset it as mathematics

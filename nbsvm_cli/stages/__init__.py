@@ -1,0 +1,1 @@
+"""The stage commands' work, on svmlight rows and liblinear models."""

@@ -1,0 +1,176 @@
+"""Training a liblinear model on svmlight rows, scaled by ratios if there are any."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.limits import MAX_INDEX, MAX_MAGNITUDE, MAX_TRAINING_INDEX, check_table, gigabytes, memory_limit
+from nbsvm_cli.core.parallel import forked_map
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.errors import InputError, NbsvmError
+from nbsvm_cli.evaluation.metrics import Agreement
+from nbsvm_cli.formats.liblinear_model import (
+    CRAMMER_SINGER,
+    REGRESSION,
+    LinearModel,
+    RatioStamp,
+    is_classifier,
+    n_columns,
+)
+from nbsvm_cli.formats.svmlight import Block, SvmlightInput
+from nbsvm_cli.stages import liblinear
+from nbsvm_cli.stages.liblinear import Nodes, Problem, Settings
+from nbsvm_cli.stages.scoring import check_ratio_labels
+from nbsvm_cli.weighting.ratios import Scaling, no_features, one_class_only
+
+SOLVER_BYTES_PER_FEATURE = 64  # the primal solvers keep eight vectors as long as the weights
+PARALLEL_ENTRIES = 1_000_000
+SEARCH_SOLVERS = (0, 2, 11)
+
+
+class TrainingSet(NamedTuple):
+    """`located` holds each part's presence when the ratios differ by class, so that its nodes can be filled again."""
+
+    name: str
+    problem: Problem
+    classes: list[int]  # as liblinear orders more than two: by first appearance
+    entries: int
+    located: list[Rows]
+
+
+def checked_labels(block: Block, solver: int) -> Array:
+    """Return the block's labels, having refused the numbers that would crash the solver or make its result wrong."""
+    labels = block.classes() if is_classifier(solver) else block.labels
+    advice = f"is over the limit of {MAX_MAGNITUDE:g} for training. Scale the data."
+    if solver in REGRESSION and (huge := np.abs(labels) > MAX_MAGNITUDE).any():
+        raise block.error(int(huge.argmax()), f"label {labels[huge][0]:g} {advice}")
+    rows = block.rows
+    if rows.values is not None and max(rows.values.max(initial=0), -rows.values.min(initial=0)) > MAX_MAGNITUDE:
+        entry = int(np.argmax(np.abs(rows.values) > MAX_MAGNITUDE))
+        raise block.error(rows.row_of(entry), f"value {rows.values[entry]:g} {advice}")
+    available = memory_limit()
+    largest = min(MAX_TRAINING_INDEX, available // SOLVER_BYTES_PER_FEATURE)
+    if rows.indices.max(initial=0) >= largest:
+        entry = int(np.argmax(rows.indices >= largest))
+        index = int(rows.indices[entry]) + 1
+        raise block.error(
+            rows.row_of(entry),
+            f"feature index {index} needs up to {gigabytes(index * SOLVER_BYTES_PER_FEATURE)} of memory to train, as "
+            f"weights are dense. The limit here is index {largest}. Number the features without gaps.",
+        )
+    return labels
+
+
+def read_training_set(data: SvmlightInput, settings: Settings, scaling: Scaling | None = None) -> TrainingSet:
+    by_class = bool(scaling and scaling.ratios.labels)
+    if by_class and (settings.solver == CRAMMER_SINGER or not is_classifier(settings.solver)):
+        raise NbsvmError(
+            f"-s {settings.solver} cannot scale each class by its own ratios. Use another solver, such as -s 1."
+        )
+    first_column = np.ascontiguousarray(scaling.ratios.values[:, 0]) if scaling else np.empty(0)
+
+    def prepare(block: Block) -> tuple[Array, Nodes, int, int, Rows | None]:
+        located = scaling.locate(block.rows) if scaling else None
+        if scaling and located is not None:
+            block = block._replace(rows=scaling.scale(located, first_column))
+        labels, rows = checked_labels(block, settings.solver), block.rows
+        width = int(rows.indices.max(initial=-1)) + 1
+        return labels, Nodes(rows, bias=settings.bias), width, len(rows.indices), located if by_class else None
+
+    label_parts, parts, widths, sizes, located = zip(*data.map(prepare), strict=True)
+    labels = np.concatenate(label_parts)
+    classes = list(dict.fromkeys(labels.tolist())) if is_classifier(settings.solver) else []
+    check_classes_and_features(data.name, classes, max(widths), settings, scaling)
+    return TrainingSet(data.name, Problem(labels, parts, max(widths)), classes, sum(sizes), list(located) * by_class)
+
+
+def check_classes_and_features(
+    name: str, classes: list[int], n_features: int, settings: Settings, scaling: Scaling | None
+) -> None:
+    if len(classes) == 1:
+        raise one_class_only(name, classes[0])
+    if not n_features:
+        raise no_features(name)
+    if scaling:
+        check_ratio_labels(scaling.ratios, classes)
+    check_table(n_features + 1, n_columns(settings.solver, len(classes)), bytes_each=16)
+    for label in {label for label, _ in settings.class_weights}.difference(classes):
+        progress.warn(f"class label {label} specified in weight is not found")
+
+
+def train(rows: TrainingSet, settings: Settings, scaling: Scaling | None = None, threads: int = 1) -> LinearModel:
+    settings = _with_known_weights(settings, rows)
+    # Solvers 0 and 2 give the same weights, to 1e-15, class by class. The others' would differ: see docs/stages.md.
+    separable = settings.solver in (0, 2) and len(rows.classes) > 2 and rows.entries > PARALLEL_ENTRIES
+    if rows.located or separable:
+        model = _train_by_class(rows, settings, scaling, threads)
+    else:
+        model = liblinear.train(rows.problem, settings)
+    return stamped(model, scaling)
+
+
+def stamped(model: LinearModel, scaling: Scaling | None) -> LinearModel:
+    return model._replace(stamp=RatioStamp(scaling.norm, scaling.checksum)) if scaling else model
+
+
+def _with_known_weights(settings: Settings, rows: TrainingSet) -> Settings:
+    return settings._replace(class_weights=tuple(pair for pair in settings.class_weights if pair[0] in rows.classes))
+
+
+def _train_by_class(rows: TrainingSet, settings: Settings, scaling: Scaling | None, threads: int) -> LinearModel:
+    """Train each class against the rest. As in liblinear, a class's -w weights only its own rows in its own column."""
+    problem = rows.problem
+
+    def train_class(label: int) -> Array:
+        if scaling:
+            ratios = np.ascontiguousarray(scaling.ratios.values[:, scaling.ratios.labels.index(label)])
+            for nodes, located in zip(problem.parts, rows.located, strict=True):
+                nodes.fill(scaling.scale(located, ratios))
+        own = tuple((1, weight) for weighted, weight in settings.class_weights if weighted == label)
+        binary = problem._replace(labels=np.where(problem.labels == label, 1.0, -1.0))  # always ordered `1 -1`
+        return liblinear.train(binary, settings._replace(class_weights=own, verbose=False)).weights[:, 0]
+
+    columns = np.empty((len(rows.classes), problem.n_features + (settings.bias >= 0)))
+    trained = forked_map(train_class, rows.classes, threads if rows.entries * len(columns) > PARALLEL_ENTRIES else 1)
+    for column, weights in enumerate(progress.track(trained, "training", total=len(columns), unit=" classes")):
+        columns[column] = weights
+    return LinearModel(settings.solver, tuple(rows.classes), columns.T, settings.bias)
+
+
+def cross_validation(rows: TrainingSet, settings: Settings, folds: int) -> list[str]:
+    """Return what liblinear's `train -v` prints."""
+    answers = liblinear.cross_validate(rows.problem, _with_known_weights(settings, rows), _usable_folds(rows, folds))
+    agreement = Agreement.of(rows.problem.labels, answers)
+    if settings.solver in REGRESSION:
+        return [
+            f"Cross Validation Mean squared error = {agreement.mean_squared_error:g}",
+            f"Cross Validation Squared correlation coefficient = {agreement.squared_correlation:g}",
+        ]
+    return [f"Cross Validation Accuracy = {100 * agreement.accuracy:g}%"]
+
+
+def parameter_search(rows: TrainingSet, settings: Settings, folds: int) -> list[str]:
+    """Return what liblinear's `train -C` prints."""
+    if settings.solver in REGRESSION and not rows.problem.labels.any():
+        raise InputError(rows.name, None, "every label is 0, so there is no C or p to search for.")
+    cost, tube, score = liblinear.find_parameters(
+        rows.problem, _with_known_weights(settings, rows), _usable_folds(rows, folds)
+    )
+    best = (
+        f"Best p = {tube:g}  CV MSE = {score:g}"
+        if settings.solver in REGRESSION
+        else f" CV accuracy = {100 * score:g}%"
+    )
+    return [f"Doing parameter search with {folds}-fold cross validation.", f"Best C = {cost:g} {best}"]
+
+
+def _usable_folds(rows: TrainingSet, folds: int) -> int:
+    n_rows = len(rows.problem.labels)
+    if n_rows < 2:
+        raise InputError(rows.name, None, "cross validation needs at least two rows.")
+    if folds > n_rows:
+        progress.warn(f"more folds than rows: using {n_rows} folds (leave-one-out cross validation).")
+    if min(folds, n_rows) * n_rows > MAX_INDEX:  # liblinear multiplies them as C ints
+        raise NbsvmError(f"folds x rows is over the limit of {MAX_INDEX:,}. Use fewer folds.")
+    return min(folds, n_rows)

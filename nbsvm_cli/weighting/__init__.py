@@ -1,0 +1,1 @@
+"""The papers' formulas: ratios, tf-idf and interpolation."""

@@ -1,0 +1,101 @@
+import csv
+import resource
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from nbsvm_cli.core.sampling import shuffled, stratified_folds, stratified_split
+
+
+def lines(name):
+    return Path(name).read_text().splitlines()
+
+
+def test_svmlight_is_split_by_class_and_no_row_is_lost(nbsvm, work):
+    rows = [f"{int(number < 20)} {number + 1}:0.50 # row {number}" for number in range(100)]
+    (work / "data").write_text("# made for a test\n" + "\n".join(rows))
+    nbsvm("split", "data", "train", "test", "--test-size", 0.25)
+    assert sorted(lines("train") + lines("test")) == sorted(rows)
+    assert Counter(row[0] for row in lines("test")) == {"1": 5, "0": 20}
+    assert lines("train") != [row for row in rows if row in lines("train")]
+
+
+def test_the_seed_decides_the_split(nbsvm, tickets):
+    parts = []
+    for seed in (1, 1, 2):
+        nbsvm("split", tickets, "train", "test", "--seed", seed)
+        parts.append(lines("test"))
+    assert parts[0] == parts[1] != parts[2]
+
+
+def test_csv_rows_stay_whole_and_both_parts_get_the_header(nbsvm):
+    rows = [[str(number), f'line one, "{number}"\n\nline two', "ab"[number % 2]] for number in range(10)]
+    with open("all.csv", "w", newline="") as file:
+        csv.writer(file).writerows([["A title"], ["id", "text", "label"], *rows[:5], [], *rows[5:]])
+    nbsvm("split", "all.csv", "train.csv", "test.csv")
+    train, test = (list(csv.reader(Path(name).read_text().splitlines(True))) for name in ("train.csv", "test.csv"))
+    assert train[0] == test[0] == ["id", "text", "label"]
+    assert sorted(train[1:] + test[1:]) == rows
+    assert sorted(row[2] for row in test[1:]) == ["a", "b"]
+
+
+@pytest.mark.parametrize("pattern", ["{}\tcafé {}", "__label__{} café {}", '{{"label": "{}", "text": "café {}"}}'])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_text_rows_are_copied_in_their_encoding(nbsvm, work, pattern, encoding):
+    rows = [pattern.format(number % 2, number) for number in range(10)]
+    (work / "all").write_text("\n".join(rows), encoding)
+    nbsvm("split", "all", "train", "test", "--encoding", encoding)
+    assert sorted("".join((work / name).read_text(encoding) for name in ("train", "test")).splitlines()) == sorted(rows)
+
+
+def test_a_byte_order_mark_goes_to_both_parts(nbsvm, work):
+    nbsvm("split", "-", "train", "test", input="\ufefflabel,text\r\na,é\r\na,é\r\n".encode())
+    assert (work / "train").read_bytes() == (work / "test").read_bytes() == "\ufefflabel,text\r\na,é\r\n".encode()
+
+
+def test_neither_part_is_replaced_if_the_other_cannot_be_written(nbsvm, work, monkeypatch):
+    (work / "train").write_text("old")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    monkeypatch.setattr("sys.dont_write_bytecode", True)  # or an import would leave a cut .pyc
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        result = nbsvm.run("split", "-", "train", "test", "--test-size", 0.9, input="1 1:1\n" * 100)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "test: cannot write it" in result.stderr
+    assert {path.name: path.read_text() for path in work.iterdir()} == {"train": "old"}
+
+
+def test_a_folder_becomes_tsv(nbsvm, work):
+    for label in "ab":
+        (work / "all" / label).mkdir(parents=True)
+        for number in range(2):
+            (work / "all" / label / f"{number}.txt").write_text(f"one\n{number}\n")
+    nbsvm("split", "all", "train", "test", "--test-size", 0.5)
+    assert sorted(lines("train") + lines("test")) == ["a\tone 0", "a\tone 1", "b\tone 0", "b\tone 1"]
+
+
+def test_one_row_cannot_be_split(nbsvm):
+    assert "one row" in nbsvm.fails("split", "-", "train", "test", input="1 1:1\n")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_rare_class_keeps_a_training_row(seed):
+    strata = np.array([0] * 20 + [1, 2, 3, 3])
+    train, test = stratified_split(strata, 0.5, seed)
+    assert set(strata[train]) == {0, 1, 2, 3}
+    assert (len(test), sorted([*train, *test])) == (12, list(range(24)))
+
+
+def test_folds_share_each_class_evenly():
+    strata = np.array([0] * 23 + [1] * 7 + [2] * 2)
+    folds = stratified_folds(strata, 5, 0)
+    for rows in (strata == 0, strata == 1, strata == 2, strata >= 0):
+        assert np.ptp(np.bincount(folds[rows], minlength=5)) <= 1
+
+
+def test_shuffling_favours_no_position():
+    firsts = Counter(int(shuffled(4, seed)[0]) for seed in range(2000))
+    assert all(400 < firsts[row] < 600 for row in range(4))

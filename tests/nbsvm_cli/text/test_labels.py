@@ -1,0 +1,58 @@
+import pytest
+
+from nbsvm_cli.text.labels import Classes
+
+
+def vectorize(nbsvm, labels):
+    """Return each label's number, and the warnings."""
+    result = nbsvm.run("vectorize", "--save-vocab", "vocab", input="".join(f"{label}\tword\n" for label in labels))
+    assert result.exit_code == 0, result.stderr
+    return [row.split()[0] for row in result.stdout.splitlines()], result.stderr
+
+
+def test_names_are_numbered_from_0_in_sorted_order(nbsvm):
+    assert vectorize(nbsvm, ["spam", "ham", "eggs", "spam"]) == (["2", "1", "0", "2"], "")
+
+
+def test_numbers_pass_through_in_any_spelling(nbsvm):
+    labels = ["+1", "1.0", "-1", "−1", "１０", "2.5"]
+    assert vectorize(nbsvm, labels) == (["1", "1", "-1", "-1", "10", "2.5"], "")
+
+
+def test_case_and_spaces_do_not_make_classes(nbsvm):
+    numbers, warnings = vectorize(nbsvm, ["spam", " spam\xa0", "SPAM", "not  spam", "not spam"])
+    assert numbers == ["1", "1", "1", "0", "0"]
+    assert warnings == "Warning: the label 'SPAM' is read as 'spam'.\n"
+
+
+def test_the_commonest_spelling_names_the_class():
+    assert Classes.learn([("spam",), ("Spam",), ("Spam",), ("e\u0301",), ("é",), ("é",)]).names == ["Spam", "é"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "warning"),
+    [
+        (["bug", "bug.", "billing"], "'bug.' and 'bug' are two classes"),
+        (["0", "1", "0", "1", "1", "n/a"], "'n/a' is no number"),
+        ([f"ticket-{number}" for number in range(30)], "a label of its own"),
+    ],
+)
+def test_likely_slips_are_pointed_out(nbsvm, labels, warning):
+    assert warning in vectorize(nbsvm, labels)[1]
+
+
+def test_names_that_differ_by_a_symbol_are_no_slip(nbsvm):
+    assert vectorize(nbsvm, ["c", "c#", "c++"]) == (["0", "1", "2"], "")
+
+
+def test_test_text_gets_the_training_numbers_and_an_unseen_name_is_an_error(nbsvm):
+    vectorize(nbsvm, ["a", "b", "c"])
+    assert nbsvm("vectorize", "--vocab", "vocab", input="C\tword\n") == "2 1:1\n"
+    message = nbsvm.fails("vectorize", "--vocab", "vocab", input="a\tword\nd\tword\n")
+    assert "<stdin>:2: the label 'd' was not seen in training" in message
+
+
+def test_svmlight_takes_one_label(nbsvm):
+    assert ":2: the row has 2 labels" in nbsvm.fails(
+        "vectorize", "--save-vocab", "vocab", "--label-sep", ",", input="a\tx\na,b\ty\n"
+    )
