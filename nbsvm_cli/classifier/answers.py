@@ -1,25 +1,11 @@
-"""What `classify` writes for each row, and what `evaluate` counts."""
+"""What `classify` writes for each row."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nbsvm_cli.classifier.model import Classifier, decide
-from nbsvm_cli.evaluation.metrics import Outcome, Report, labels_in, report
 from nbsvm_cli.formats.documents.cells import format_cells
-from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.records import Documents
-from nbsvm_cli.text.labels import Classes, identity
-
-
-def reading_like(model: Classifier, options: TextOptions) -> TextOptions:
-    """Fill in what the user left out from how the model's training text was read."""
-    notes = model.notes
-    return options._replace(
-        trained_text=tuple(notes.text_columns),
-        trained_label=notes.label_column,
-        label_sep=options.label_sep or notes.label_sep,
-    )
 
 
 @dataclass(frozen=True)
@@ -48,7 +34,7 @@ class Answerer:
         answers, names = decide(chances, self.model.threshold, self.top), self.model.classes.names
         columns = [documents.ids] if self.id_column and documents.ids else []
         if self.model.multi_label and self.top is None:
-            join = (self.model.notes.label_sep or ",").join
+            join = (self.model.metadata.reading.get("label_sep") or ",").join
             kept = [
                 [label for label in labels if chances[row, label] >= self.min_score]
                 for row, labels in enumerate(answers)
@@ -73,28 +59,3 @@ class Answerer:
             for column in columns:
                 column[row] = ""
         return format_cells(zip(*columns, strict=True), as_csv=self.as_csv)
-
-
-@dataclass(frozen=True)
-class Judge:
-    """Counts a batch's outcomes. A class is its position, and a label unseen in training is its name."""
-
-    model: Classifier
-
-    def __call__(self, documents: Documents) -> Counter[Outcome]:
-        answers = decide(self.model.predict_proba(documents.texts), self.model.threshold)
-        truths = {labels: tuple(dict.fromkeys(map(self._key, labels or ()))) for labels in set(documents.labels)}
-        return Counter(zip(map(truths.__getitem__, documents.labels), map(tuple, answers), strict=True))
-
-    def _key(self, label: str) -> Hashable:
-        position = self.model.classes.position(label)
-        return str(identity(label)) if position is None else position
-
-
-def named_report(outcomes: Counter[Outcome], classes: Classes, multi: bool) -> Report:
-    """Return the report on outcomes such as `Judge` counts."""
-    found: Iterable[Hashable] = labels_in(outcomes)
-    known = sorted(label for label in found if isinstance(label, int))
-    unseen = sorted(label for label in found if isinstance(label, str))
-    multi = multi or any(len(truth) != 1 for truth, _ in outcomes)
-    return report(outcomes, [*known, *unseen], [*(classes.names[label] for label in known), *unseen], multi=multi)

@@ -1,22 +1,18 @@
 """Labelled text in memory, in an order that does not depend on the file's."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core import progress
-from nbsvm_cli.core.limits import check_classes
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.core.sampling import strata_of, stratified_folds
-from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.errors import quote
 from nbsvm_cli.formats.documents.reader import TextInput
-from nbsvm_cli.text.labels import Classes
+from nbsvm_cli.text.labels import Classes, training_classes
 from nbsvm_cli.weighting.ratios import one_class_only
 
-FEWEST_ROWS_TO_DOUBT_LABELS = 20
 KEY_LENGTH = 48
 
 
@@ -62,9 +58,7 @@ def read_corpus(data: TextInput, places: list[str] | None = None) -> Corpus:
             prefix = f"{batch.name}:" if len(data.sources) > 1 else ""
             places += batch.ids or [f"{prefix}{line}" for line in batch.lines]
     counts = Counter(written)
-    multi = bool(data.options.label_sep) or any(len(labels or ()) != 1 for labels in counts)
-    _check_labels(data.name, counts, multi)
-    classes = Classes.learn(counts)
+    classes, multi = training_classes(data.name, counts, data.options)
     if len(classes) < 2:
         raise one_class_only(data.name, quote("".join(classes.names)))
     positions = {labels: _positions(classes, labels or ()) for labels in counts}
@@ -86,24 +80,3 @@ def _sort_keys(texts: Sequence[str]) -> list[str]:
 
 def _positions(classes: Classes, labels: Sequence[str]) -> tuple[int, ...]:
     return tuple(sorted({position for position in map(classes.position, labels) if position is not None}))
-
-
-def _check_labels(name: str, counts: Counter[tuple[str, ...] | None], multi: bool) -> None:
-    """Refuse labels that are really ids or text."""
-    distinct = {label for labels in counts for label in labels or ()}
-    rows = counts.total()
-    if not multi and rows >= FEWEST_ROWS_TO_DOUBT_LABELS and len(distinct) > 0.9 * rows:
-        example = next(iter(counts)) or ("",)
-        # A set of one example for each of many short-named classes is odd, but can be meant.
-        if all(map(str.isdigit, distinct)) or 2 * sum(len(label.split()) > 2 for label in distinct) > len(distinct):
-            raise InputError(
-                name,
-                None,
-                f"nearly every row has a label of its own, such as {quote(example[0])}, so the labels look like ids or "
-                "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1.",
-            )
-    for label in () if multi else sorted(distinct):
-        if (found := re.search("[,;|]", label)) and all(part.strip() in distinct for part in label.split(found[0])):
-            progress.warn(f"{quote(label)} is read as one class. If it is several, give --label-sep '{found[0]}'.")
-            break
-    check_classes(len(distinct))

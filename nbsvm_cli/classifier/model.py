@@ -1,13 +1,13 @@
 """The classifier that `fit` makes, and its file."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from nbsvm_cli import __version__
 from nbsvm_cli.classifier.calibration import Curve, probabilities
 from nbsvm_cli.classifier.features.parts import NgramPart, ScdvPart
+from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.probabilities import Probabilities
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.formats import container
@@ -15,16 +15,6 @@ from nbsvm_cli.formats.files import Input
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.tokens import batches
 from nbsvm_cli.text.vocabulary import Vocabulary
-
-
-class Notes(NamedTuple):
-    """How a model was made: `fit`'s options, and how its text was read."""
-
-    options: Sequence[str] = ()
-    text_columns: Sequence[str] = ()
-    label_column: str | None = None
-    label_sep: str | None = None
-    version: str = __version__
 
 
 class Classifier:
@@ -43,10 +33,10 @@ class Classifier:
         bias: Array,
         curve: Curve,
         threshold: float | None,
-        notes: Notes,
+        metadata: Metadata,
     ) -> None:
         self.classes, self.vocabulary, self.parts, self.bias = classes, vocabulary, parts, bias
-        self.curve, self.threshold, self.notes = curve, threshold, notes
+        self.curve, self.threshold, self.metadata = curve, threshold, metadata
 
     @property
     def labels(self) -> list[str]:
@@ -97,7 +87,7 @@ class Classifier:
             settings, own = part.to_stored(compact=compact)
             meta["parts"].append(settings)
             arrays |= container.nested(f"part{number}", own)
-        container.save(path, "classifier", meta | {"curve": self.curve, "notes": self.notes._asdict()}, arrays)
+        container.save(path, "classifier", meta | {"curve": self.curve, "metadata": self.metadata._asdict()}, arrays)
 
     @classmethod
     def load(cls, source: Input) -> "Classifier":
@@ -118,12 +108,13 @@ class Classifier:
                 parts.append(ScdvPart.from_stored(settings, own, width))
             else:
                 parts.append(NgramPart.from_stored(settings, own, len(vocabulary), width))
-        notes, curve = Notes(**meta["notes"]), Curve(*map(float, meta["curve"]))
-        words = [*notes.options, *notes.text_columns, notes.label_column or "", notes.label_sep or ""]
-        if len(classes) < 2 or not parts or not all(isinstance(word, str) for word in words):
+        old, curve = meta.get("notes"), Curve(*map(float, meta["curve"]))
+        reading = old and {"text": old["text_columns"], "label": old["label_column"], "label_sep": old["label_sep"]}
+        metadata = Metadata(old["options"], reading or {}) if old else Metadata.from_stored(meta["metadata"])
+        if len(classes) < 2 or not parts:
             raise ValueError("the model is incomplete")
         return cls(
-            classes, vocabulary, parts, container.checked(arrays["bias"], np.float64, width), curve, threshold, notes
+            classes, vocabulary, parts, container.checked(arrays["bias"], np.float64, width), curve, threshold, metadata
         )
 
 

@@ -1,6 +1,6 @@
 import click
 
-from nbsvm_cli.classifier.answers import Answerer, reading_like
+from nbsvm_cli.classifier.answers import Answerer
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.commands.options.base import FRACTION, INPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
@@ -46,5 +46,5 @@ def command(
     classifier = Classifier.load(model)
     as_csv = output_format == "csv" if output_format else is_csv(output)
     answerer = Answerer(classifier, top, scores, min_score, as_csv, reading.id)
-    data = TextInput(text, reading_like(classifier, reading), threads, "answer", frozenset(classifier.labels))
+    data = TextInput(text, reading.like(classifier.metadata.reading), threads, "answer", frozenset(classifier.labels))
     runner.write(FileSink(output, b"".join(answerer.header())), data, lambda part: part.map(answerer))

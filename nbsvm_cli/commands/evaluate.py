@@ -4,7 +4,7 @@ import shlex
 import click
 
 from nbsvm_cli import __version__
-from nbsvm_cli.classifier.answers import Judge, named_report, reading_like
+from nbsvm_cli.classifier.judging import Judge, named_report
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
@@ -74,10 +74,12 @@ def command(
                 "--names, --lcr, --norm and --zero-based are for liblinear models, not those of `fit`."
             )
         classifier = Classifier.load(source)
-        rows = TextInput(data, reading_like(classifier, reading), threads, "learn", frozenset(classifier.labels))
+        rows = TextInput(
+            data, reading.like(classifier.metadata.reading), threads, "learn", frozenset(classifier.labels)
+        )
         outcomes = merged_outcomes(runner.map(rows, Judge(classifier)))
         result = named_report(outcomes, classifier.classes, classifier.multi_label)
-        options = shlex.join(classifier.notes.options)
+        options = shlex.join(classifier.metadata.options)
     else:
         scorer = Scorer(*load_model(source, lcr, norm, threads))
         result, options = _liblinear_report(scorer, SvmlightInput(data, zero_based, threads), names, runner), None

@@ -8,7 +8,6 @@ from contextlib import ExitStack, suppress
 import click
 
 from nbsvm_cli.classifier import page
-from nbsvm_cli.classifier.answers import reading_like
 from nbsvm_cli.classifier.explanation import explain, highlights, strongest_ngrams
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
@@ -44,7 +43,7 @@ def command(model: str, text: tuple[str, ...], top: int, html: str | None, readi
     classifier = Classifier.load(model)
     text = text or (("-",) if model != "-" and _stdin_has_text() else ())
     if text:
-        data = TextInput(text, reading_like(classifier, reading), 1, "answer", frozenset(classifier.labels))
+        data = TextInput(text, reading.like(classifier.metadata.reading), 1, "answer", frozenset(classifier.labels))
         header, sections = (
             ["row", "label", "score", "ngram", "contribution"],
             _documents(classifier, data, top, bool(html)),

@@ -3,7 +3,7 @@ import sys
 import click
 
 from nbsvm_cli.classifier.corpus import read_corpus
-from nbsvm_cli.classifier.model import Notes
+from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.recipe import Plan
 from nbsvm_cli.classifier.training.fitting import fit
 from nbsvm_cli.commands.options.base import OUTPUT
@@ -40,5 +40,5 @@ def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions
         tuned = tune(corpus, recipe, plan.search, threads, runner)
         print(*tuned.lines(), sep="\n", file=sys.stderr)
         recipe = tuned.recipe
-    model = fit(corpus, recipe, threads, Notes((), reading.text, reading.label, reading.label_sep))
+    model = fit(corpus, recipe, threads, Metadata(reading=reading.to_stored()))
     model.save(output, compact=bool(recipe.max_features))

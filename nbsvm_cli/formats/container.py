@@ -18,9 +18,9 @@ MAGIC = b"\x89nbsvm\r\n"
 ALIGNMENT = 64
 # Each kind's newest version, what it is, and the command that writes it.
 KINDS = {
-    "vocabulary": (1, "a vocabulary", "vectorize --save-vocab"),
-    "classifier": (1, "a text classifier", "fit"),
-    "scdv": (1, "an SCDV model", "scdv-fit"),
+    "vocabulary": (2, "a vocabulary", "vectorize --save-vocab"),
+    "classifier": (2, "a text classifier", "fit"),
+    "scdv": (2, "an SCDV model", "scdv-fit"),
 }
 _DTYPES = ("|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f2", "<f4", "<f8")
 _PREFIX = struct.Struct("<8sQQ")  # the magic, the header's size, the file's size

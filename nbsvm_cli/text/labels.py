@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.limits import check_classes
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.errors import quote
+from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import container
+from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import Input
 
 if TYPE_CHECKING:
     from nbsvm_cli.formats.documents.records import Documents
 
+FEWEST_ROWS_TO_DOUBT_LABELS = 20
 _WHOLE = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
 
@@ -123,3 +126,31 @@ def read_classes(source: Input) -> Classes:
     return container.load(
         source, dict.fromkeys(("vocabulary", "scdv"), lambda meta, _: Classes.from_stored(meta["classes"]))
     )
+
+
+def training_classes(name: str, counts: Counter[tuple[str, ...] | None], options: TextOptions) -> tuple[Classes, bool]:
+    """Return the classes that `fit` learns from these counted rows, and whether rows have any number of labels."""
+    multi = bool(options.label_sep) or any(len(labels or ()) != 1 for labels in counts)
+    _check_labels(name, counts, multi)
+    return Classes.learn(counts), multi
+
+
+def _check_labels(name: str, counts: Counter[tuple[str, ...] | None], multi: bool) -> None:
+    """Refuse labels that are really ids or text."""
+    distinct = {label for labels in counts for label in labels or ()}
+    rows = counts.total()
+    if not multi and rows >= FEWEST_ROWS_TO_DOUBT_LABELS and len(distinct) > 0.9 * rows:
+        example = next(iter(counts)) or ("",)
+        # A set of one example for each of many short-named classes is odd, but can be meant.
+        if all(map(str.isdigit, distinct)) or 2 * sum(len(label.split()) > 2 for label in distinct) > len(distinct):
+            raise InputError(
+                name,
+                None,
+                f"nearly every row has a label of its own, such as {quote(example[0])}, so the labels look like ids or "
+                "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1.",
+            )
+    for label in () if multi else sorted(distinct):
+        if (found := re.search("[,;|]", label)) and all(part.strip() in distinct for part in label.split(found[0])):
+            progress.warn(f"{quote(label)} is read as one class. If it is several, give --label-sep '{found[0]}'.")
+            break
+    check_classes(len(distinct))

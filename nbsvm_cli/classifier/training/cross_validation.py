@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.answers import named_report
 from nbsvm_cli.classifier.corpus import Corpus
+from nbsvm_cli.classifier.judging import named_report
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.parallel import forked_map

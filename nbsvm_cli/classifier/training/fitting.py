@@ -8,7 +8,8 @@ import numpy as np
 from nbsvm_cli.classifier.corpus import Corpus
 from nbsvm_cli.classifier.features.matrix import Counted, Matrix
 from nbsvm_cli.classifier.features.parts import NgramPart, ScdvPart, scdv_features
-from nbsvm_cli.classifier.model import Classifier, Notes
+from nbsvm_cli.classifier.metadata import Metadata
+from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.recipe import Member, Recipe
 from nbsvm_cli.classifier.training.learning import Split, at_beta, beta_of
 from nbsvm_cli.classifier.training.task import CALIBRATION_ROWS, Task
@@ -42,7 +43,7 @@ class _Learnt:
                 self.squares[column] = np.square(solution.scales)
 
 
-def fit(corpus: Corpus, recipe: Recipe, threads: int = 1, notes: Notes | None = None) -> Classifier:
+def fit(corpus: Corpus, recipe: Recipe, threads: int = 1, metadata: Metadata | None = None) -> Classifier:
     task = Task(corpus, recipe)
     texts, members = task.corpus.texts, recipe.members
     counted = features = None
@@ -73,7 +74,13 @@ def fit(corpus: Corpus, recipe: Recipe, threads: int = 1, notes: Notes | None = 
     curve = task.curve(calibration.logits(scores[None]))
     threshold = (recipe.threshold or 0.5) if corpus.multi else None
     return Classifier(
-        corpus.classes, vocabulary, parts, bias, curve, threshold, (notes or Notes())._replace(options=recipe.options())
+        corpus.classes,
+        vocabulary,
+        parts,
+        bias,
+        curve,
+        threshold,
+        (metadata or Metadata())._replace(options=recipe.options()),
     )
 
 

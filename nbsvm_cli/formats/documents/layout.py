@@ -3,7 +3,7 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from nbsvm_cli.core.limits import MAX_LINE_BYTES
@@ -28,9 +28,24 @@ class TextOptions(NamedTuple):
     id: str | None = None
     label_sep: str | None = None
     header: bool | None = None
+    weight: str | None = None
+    group: str | None = None
+    exact_labels: bool = False
     # The columns that a model was trained on, taken where they exist and the user names none.
     trained_text: tuple[str, ...] = ()
     trained_label: str | None = None
+
+    def to_stored(self) -> dict[str, Any]:
+        """Return what a model remembers of these options."""
+        return {name: value for name in ("text", "label", "label_sep") if (value := getattr(self, name))}
+
+    def like(self, stored: Mapping[str, Any]) -> "TextOptions":
+        """Fill in what the user left out from how a model's training text was read."""
+        return self._replace(
+            trained_text=tuple(stored.get("text", ())),
+            trained_label=stored.get("label"),
+            label_sep=self.label_sep or stored.get("label_sep"),
+        )
 
     def text_names(self, present: Sequence[str]) -> tuple[str, ...]:
         usable = self.trained_text and all(plain(name) in present for name in self.trained_text)

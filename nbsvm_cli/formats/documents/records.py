@@ -25,6 +25,8 @@ class Documents(NamedTuple):
     labels: list[Labels | None]
     ids: list[str] | None = None
     blank: Collection[int] = ()
+    weights: list[float] | None = None
+    groups: list[str] | None = None
 
     def error(self, row: int, cause: str) -> InputError:
         if self.lines[row] is None and self.ids:
