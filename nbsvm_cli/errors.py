@@ -8,6 +8,14 @@ class NbsvmError(Exception):
     """A problem with the input, the options or the machine."""
 
 
+class OptionError(NbsvmError, ValueError):
+    """A value out of its range, or options that do not go together."""
+
+
+class NbsvmWarning(UserWarning):
+    """What a command would print as a warning."""
+
+
 class InputError(NbsvmError):
     """A problem in a file, at a line when one can be named."""
 
