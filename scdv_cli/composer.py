@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.weighting.tfidf import term_weights
 from scdv_cli import _compose
 from scdv_cli.chunks import slices
 from scdv_cli.settings import NORMALIZATIONS
@@ -41,7 +42,7 @@ class Composer(NamedTuple):
     def word_weights(self, counts: Rows) -> Array:
         """Return term weight x idf for each entry."""
         occurrences = np.ones(len(counts.indices)) if counts.values is None else counts.values
-        return (1 + np.log(occurrences) if self.term_weight == "log" else occurrences) * self.idf[counts.indices]
+        return (term_weights(occurrences) if self.term_weight == "log" else occurrences) * self.idf[counts.indices]
 
     def compose(self, counts: Rows) -> Rows:
         """Return the vectors of about `chunk_rows` documents: room for each of their features is set aside."""

@@ -5,11 +5,12 @@ from itertools import chain
 import numpy as np
 
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.limits import gigabytes, memory_limit
+from nbsvm_cli.core.limits import check_memory
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, inverse_root, pointers
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.word_vectors import WordVectors
+from nbsvm_cli.weighting.tfidf import inverse_document_frequency
 from scdv_cli.composer import Composer
 from scdv_cli.corpus import Corpus
 from scdv_cli.kmeans import kmeans
@@ -24,14 +25,10 @@ def check_size(settings: Settings, dim: int, n_words: int = 0) -> None:
     """Refuse a model that is past the limit, or whose mixture cannot fit in memory."""
     clusters = settings.clusters or DEFAULT_CLUSTERS
     matrices = {"tied": 6, "diag": 0, "full": clusters + 6}[settings.covariance]
-    needed = 8 * (n_words * (2 * clusters + 3 * dim) + matrices * dim * dim)
+    model, advice = f"a model of {clusters:,} clusters x {dim:,} dimensions", "Lower --clusters or --dim."
     if clusters * dim > MAX_FEATURES:
-        problem = f"are over the limit of {MAX_FEATURES:,} features"
-    elif needed > (available := memory_limit()):
-        problem = f"need {gigabytes(needed)} of memory, and {gigabytes(available)} is available"
-    else:
-        return
-    raise NbsvmError(f"{clusters:,} clusters of {dim:,} dimensions {problem}. Lower --clusters or --dim.")
+        raise NbsvmError(f"{model} is over the limit of {MAX_FEATURES:,} features. {advice}")
+    check_memory(8 * (n_words * (2 * clusters + 3 * dim) + matrices * dim * dim), model, advice)
 
 
 def fit_model(corpus: Corpus, table: WordVectors, settings: Settings, threads: int) -> Model:
@@ -115,4 +112,4 @@ def _posteriors(vectors: Array, clusters: int, settings: Settings, threads: int)
 def _idf(frequencies: Array, n_documents: int, kind: str) -> Array:
     if kind == "log2":
         return np.log2(n_documents / frequencies)
-    return np.log((1 + n_documents) / (1 + frequencies)) + 1
+    return inverse_document_frequency(frequencies, n_documents)

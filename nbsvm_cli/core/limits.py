@@ -32,6 +32,14 @@ def gigabytes(size: float) -> str:
     return f"{size / 1e9:.1f} GB"
 
 
+def check_memory(size: int, purpose: str, advice: str) -> None:
+    """Refuse to start `purpose` if its `size` bytes cannot fit: a failed allocation may kill the process."""
+    if size > (available := memory_limit()):
+        raise NbsvmError(
+            f"{purpose} needs {gigabytes(size)} of memory, and {gigabytes(available)} is available. {advice}"
+        )
+
+
 def check_classes(n_classes: int) -> None:
     if n_classes > MAX_CLASSES:
         raise NbsvmError(
@@ -42,13 +50,8 @@ def check_classes(n_classes: int) -> None:
 def check_table(n_features: int, n_classes: int, *, bytes_each: int) -> None:
     """Refuse a features x classes table that is past the limits or cannot fit in memory."""
     check_classes(n_classes)
-    size = n_features * n_classes
-    if size > MAX_WEIGHTS:
-        problem = f"are over the limit of {MAX_WEIGHTS:,} weights"
-    elif size * bytes_each > (available := memory_limit()):
-        problem = f"need {gigabytes(size * bytes_each)} of memory, and {gigabytes(available)} is available"
-    else:
-        return
-    raise NbsvmError(
-        f"{n_features:,} features x {n_classes:,} classes {problem}. Use fewer features (--min-df, --max-features)."
-    )
+    table = f"a table of {n_features:,} features x {n_classes:,} classes"
+    advice = "Use fewer features (--min-df, --max-features)."
+    if n_features * n_classes > MAX_WEIGHTS:
+        raise NbsvmError(f"{table} is over the limit of {MAX_WEIGHTS:,} weights. {advice}")
+    check_memory(n_features * n_classes * bytes_each, table, advice)

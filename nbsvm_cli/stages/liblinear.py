@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nbsvm_cli.core import _rows
-from nbsvm_cli.core.limits import MAX_WEIGHTS, check_table, gigabytes, memory_limit
+from nbsvm_cli.core.limits import MAX_WEIGHTS, check_memory, check_table
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.liblinear_model import CRAMMER_SINGER, ONE_CLASS, LinearModel, is_classifier, n_columns
@@ -150,24 +150,17 @@ def _n_classes(problem: Problem) -> int:
     return len(set(problem.labels.tolist()))
 
 
-def _check_memory(size: int, purpose: str, advice: str) -> None:
-    """Refuse what the library would fail to allocate, as it then aborts."""
-    if size > (available := memory_limit()):
-        raise NbsvmError(
-            f"{purpose} needs {gigabytes(size)} of memory, and {gigabytes(available)} is available. {advice}"
-        )
-
-
 def _check_solver_fits(problem: Problem, solver: int) -> None:
+    """Refuse what the library would fail to allocate, as it then aborts."""
     advice = "Use another solver, such as -s 1."
     if solver in _L1_REGULARIZED:
-        _check_memory(sum(part.nbytes for part in problem.parts), f"-s {solver}, which copies the data,", advice)
+        check_memory(sum(part.nbytes for part in problem.parts), f"-s {solver}, which copies the data,", advice)
     elif solver == CRAMMER_SINGER:  # it keeps a double and an int for each row and class, and indexes them by an int
         n_rows, n_classes = len(problem.labels), _n_classes(problem)
         purpose = f"-s {solver} on {n_rows:,} rows x {n_classes:,} classes"
         if n_rows * n_classes > MAX_WEIGHTS:
             raise NbsvmError(f"{purpose} is over the limit of {MAX_WEIGHTS:,}. {advice}")
-        _check_memory(12 * n_rows * n_classes, purpose, advice)
+        check_memory(12 * n_rows * n_classes, purpose, advice)
 
 
 def _call(function: str, problem: Problem, settings: Settings, *more: Any) -> Any:
@@ -215,7 +208,7 @@ def find_parameters(problem: Problem, settings: Settings, folds: int) -> tuple[f
     """Return the best C and p and their score. The search starts from the settings' own, where given."""
     columns = n_columns(settings.solver, _n_classes(problem))
     check_table(problem.n_features + 1, columns, bytes_each=8 * (folds + 2))  # it keeps each fold's weights
-    _check_memory(16 * folds * len(problem.labels), f"-C in {folds:,} folds", "Use fewer folds.")
+    check_memory(16 * folds * len(problem.labels), f"-C in {folds:,} folds", "Use fewer folds.")
     best = [c_double() for _ in range(3)]
     starts = (c_double(settings.cost or -1), c_double(-1 if settings.tube is None else settings.tube))
     _call("find_parameters", problem, settings, folds, *starts, *map(byref, best))

@@ -104,6 +104,6 @@ def test_max_words_keeps_those_in_most_documents(table):
 
 
 def test_mixture_too_large_for_memory_is_refused(monkeypatch):
-    monkeypatch.setattr("scdv_cli.fitting.memory_limit", lambda: 10**9)
+    monkeypatch.setattr("nbsvm_cli.core.limits.memory_limit", lambda: 10**9)
     with pytest.raises(NbsvmError, match="GB of memory"):
         check_size(choose(covariance="full"), 5000)

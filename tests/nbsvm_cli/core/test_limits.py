@@ -29,7 +29,7 @@ def test_an_endless_line_is_refused(installed, work, command):
     ("rows", "command", "cause"),
     [
         ("1 1:1\n-1 100000000:1\n", "train", "data:2: feature index 100000000 needs up to 6.4 GB"),
-        ("".join(f"{row} 1000000:1\n" for row in range(1000)), "train", "x 1,000 classes need 16.0 GB"),
+        ("".join(f"{row} 1000000:1\n" for row in range(1000)), "train", "x 1,000 classes needs 16.0 GB"),
         ("".join(f"{row} 1000000:1\n" for row in range(3000)), "train", "over the limit of 2,147,483,647 weights"),
         ("".join(f"{row} 1000000:1\n" for row in range(60)), "train -C", "x 60 classes need"),
         ("".join(f"{row % 5000} 1:1\n" for row in range(100_000)), "train -s 4", "100,000 rows x 5,000 classes"),
