@@ -3,13 +3,114 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.rows import Array, Rows, pointers
 
 Z_95 = 1.959963984540054
+METRICS = ("accuracy", "macro-f1", "micro-f1", "f1", "auc", "average-precision")
+
+
+def one_label_each(classes: Array) -> Rows:
+    """Return the label sets of rows that have one class each. Classes are numbered from 0, and may be booleans."""
+    return Rows(np.arange(len(classes) + 1, dtype=np.int64), classes.astype(np.int32))
+
+
+def label_sets(labels: Sequence[Sequence[int]]) -> Rows:
+    sizes = np.fromiter(map(len, labels), np.int64, len(labels))
+    return Rows(pointers(sizes), np.fromiter(chain.from_iterable(labels), np.int32))
+
+
+def entry_rows(rows: Rows) -> Array:
+    """Return the row of each entry."""
+    return np.repeat(np.arange(len(rows)), rows.sizes)
+
+
+def score(metric: str, truth: Rows, answers: Rows, row_weights: Array | None = None) -> float:
+    """Return the accuracy, macro-f1, micro-f1 or f1 of the answers, from 0 to 1. `f1` is that of class 1."""
+    return Matching(truth, answers).score(metric, row_weights)
+
+
+class Matching:
+    """Which answers are true. Both are sets of class numbers, which may be empty.
+
+    `hits` has a boolean for each entry of `answers`, and `right` one for each row: whether its whole set is right.
+    """
+
+    def __init__(self, truth: Rows, answers: Rows) -> None:
+        self.truth, self.answers = truth, answers
+        self.n_classes = 1 + int(max(truth.indices.max(initial=1), answers.indices.max(initial=1)))
+        self.true_rows, self.answer_rows = entry_rows(truth), entry_rows(answers)
+        if (truth.sizes == 1).all():
+            self.hits = answers.indices == truth.indices[self.answer_rows]
+        else:
+            true_pairs = self.true_rows * self.n_classes + truth.indices
+            self.hits = np.isin(self.answer_rows * self.n_classes + answers.indices, true_pairs, assume_unique=True)
+        row_hits = np.bincount(self.answer_rows[self.hits], minlength=len(truth))
+        self.right = (row_hits == truth.sizes) & (row_hits == answers.sizes)
+
+    def class_counts(self, row_weights: Array | None = None) -> tuple[Array, Array, Array]:
+        """Return for each class how often it is rightly answered, how often true, and how often answered."""
+
+        def count(classes: Array, rows: Array) -> Array:
+            return np.bincount(classes, None if row_weights is None else row_weights[rows], self.n_classes)
+
+        return (
+            count(self.answers.indices[self.hits], self.answer_rows[self.hits]),
+            count(self.truth.indices, self.true_rows),
+            count(self.answers.indices, self.answer_rows),
+        )
+
+    def score(self, metric: str, row_weights: Array | None = None) -> float:
+        if metric == "accuracy":
+            return float(np.average(self.right, weights=row_weights))
+        hits, support, answered = self.class_counts(row_weights)
+        if metric == "micro-f1":
+            return float(f1_score(hits.sum(), support.sum(), answered.sum()))
+        f1 = f1_score(hits, support, answered)
+        if metric == "f1":
+            return float(f1[1])
+        if metric == "macro-f1":  # over the classes that are true or answered at least once
+            return float(f1.sum() / max(np.count_nonzero(support + answered), 1))
+        raise ValueError(f"{metric} is no metric of labels")
+
+
+class Ranking:
+    """Rows of two classes in the order of their scores, where a higher score speaks for the positive class.
+
+    Both measures are NaN unless both classes have rows.
+    """
+
+    def __init__(self, positive: Array, scores: Array) -> None:
+        self._positive = positive.astype(bool)
+        self._ranks = np.unique(-scores, return_inverse=True)[1]
+
+    def score(self, metric: str, row_weights: Array | None = None) -> float:
+        """Return the auc or the average-precision. Rows with equal scores pass each threshold together."""
+        weights = np.ones(len(self._ranks)) if row_weights is None else row_weights
+        positives = np.bincount(self._ranks, weights * self._positive)
+        negatives = np.bincount(self._ranks, weights * ~self._positive)
+        if not positives.any() or not negatives.any():
+            return math.nan
+        found = positives.cumsum()
+        if metric == "auc":
+            return float((negatives * (found - positives / 2)).sum() / (found[-1] * negatives.sum()))
+        if metric == "average-precision":
+            return float((positives * share(found, found + negatives.cumsum())).sum() / found[-1])
+        raise ValueError(f"{metric} is no metric of scores")
+
+
+def auc(positive: Array, scores: Array) -> float:
+    """Return the area under the ROC curve."""
+    return Ranking(positive, scores).score("auc")
+
+
+def share(part: Array, whole: Array) -> Array:
+    """Return part / whole, and 0 where there is no whole."""
+    return part / np.where(whole > 0, whole, 1)
 
 
 class Agreement(NamedTuple):
@@ -125,7 +226,7 @@ def report(
 
 
 def f1_score(hits: Array, support: Array, answered: Array) -> Array:
-    return 2 * hits / np.maximum(support + answered, 1)
+    return share(2 * hits, support + answered)
 
 
 def wilson_interval(right: int, rows: int) -> tuple[float, float]:

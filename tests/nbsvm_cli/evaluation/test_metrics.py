@@ -8,7 +8,40 @@ from numpy.testing import assert_allclose
 from scipy.stats import binomtest
 from sklearn import metrics as peer
 
-from nbsvm_cli.evaluation.metrics import Agreement, count_outcomes, report
+from nbsvm_cli.evaluation.metrics import Agreement, Ranking, count_outcomes, label_sets, one_label_each, report, score
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("multi", [False, True])
+def test_scores_of_labels_equal_scikit_learns(multi, weighted):
+    random = np.random.default_rng(0)
+    weights = random.random(300) / 100 if weighted else None
+    if multi:
+        truth = random.random((300, 5)) < 0.2
+        answers = truth ^ (random.random((300, 5)) < 0.1)
+        ours = [label_sets([random.permutation(np.flatnonzero(row)) for row in each]) for each in (truth, answers)]
+    else:
+        truth = random.choice([0, 1, 7], 300)
+        answers = np.where(random.random(300) < 0.6, truth, random.choice([1, 3], 300))
+        ours = [one_label_each(truth), one_label_each(answers)]
+    theirs = {
+        "accuracy": peer.accuracy_score(truth, answers, sample_weight=weights),
+        "macro-f1": peer.f1_score(truth, answers, average="macro", sample_weight=weights),
+        "micro-f1": peer.f1_score(truth, answers, average="micro", sample_weight=weights),
+        "f1": peer.f1_score(truth, answers, average=None, sample_weight=weights)[1],
+    }
+    assert {metric: score(metric, *ours, weights) for metric in theirs} == pytest.approx(theirs)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_scores_of_a_ranking_with_ties_equal_scikit_learns(weighted):
+    random = np.random.default_rng(0)
+    positive, weights = random.random(300) < 0.3, random.integers(0, 3, 300) if weighted else None
+    scores = (positive + random.normal(size=300)).round(1)
+    for metric, theirs in (("auc", peer.roc_auc_score), ("average-precision", peer.average_precision_score)):
+        ours = Ranking(positive, scores).score(metric, weights)
+        assert ours == pytest.approx(theirs(positive, scores, sample_weight=weights))
+    assert np.isnan(Ranking(np.ones(3), np.arange(3)).score("auc"))
 
 
 def test_the_report_equals_scikit_learns():
