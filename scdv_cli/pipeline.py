@@ -1,0 +1,49 @@
+"""From texts and options to a model: the steps that `scdv-fit` and `fit --features scdv` share.
+
+`given` holds checked values by name: those of settings.OPTIONS, `tokens` and `seed`. One left out may be None.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.options import flag
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.word_vectors import write_vectors
+from nbsvm_cli.text.tokens import batches
+from scdv_cli.corpus import Corpus
+from scdv_cli.fitting import fit_model
+from scdv_cli.model import Model
+from scdv_cli.settings import WORD2VEC_ONLY, settings_of
+from scdv_cli.word_vectors import word_vectors
+
+
+def fit_on_texts(
+    texts: Sequence[str], given: Mapping[str, Any], threads: int, reading: TextOptions | None = None
+) -> Model:
+    return fit_on_corpus(corpus_of(batches(texts), given, threads, reading or TextOptions()), given, threads)
+
+
+def corpus_of(texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions) -> Corpus:
+    """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
+    _warn_of_idle_options(given)
+    # Each of these files has its own layout, and is read by the training text's column names only where it has them.
+    own = TextOptions(encoding=reading.encoding, trained_text=reading.text, trained_label=reading.label)
+    extra = TextInput(() if given.get("vectors") else given.get("unlabelled") or (), own, purpose="answer")
+    extra_texts = (documents.texts for documents in extra.batches())
+    return Corpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads)
+
+
+def fit_on_corpus(corpus: Corpus, given: Mapping[str, Any], threads: int, save_vectors: str | None = None) -> Model:
+    settings = settings_of(given)
+    table = word_vectors(corpus, settings, threads, path=given.get("vectors"), dim=given.get("dim"))
+    if save_vectors:  # at once, so that a later failure does not lose the slow stage
+        write_vectors(save_vectors, table)
+    return fit_model(corpus, table, settings, threads)
+
+
+def _warn_of_idle_options(given: Mapping[str, Any]) -> None:
+    idle = [flag(name) for name in (*WORD2VEC_ONLY, "unlabelled") if given.get(name) not in (None, ())]
+    if given.get("vectors") and idle:
+        progress.warn(f"--vectors takes the place of word2vec, so this has no effect: {', '.join(idle)}.")
