@@ -1,11 +1,10 @@
-import re
 from typing import Any
 
 import click
 
 from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
-from nbsvm_cli.commands.options.common import output_option, scoring_options, svmlight_options
+from nbsvm_cli.commands.options.common import output_option, scoring_options, svmlight_options, tag_option
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.plots import Plot
@@ -29,23 +28,13 @@ class Betas(click.ParamType):
         return [round(first + step * count, 10) for count in range(int((last - first) / step + 1e-9) + 1)]
 
 
-def _tags(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    tags: dict[str, str] = {}
-    for tag in given:
-        match = re.fullmatch(r"([^=\t\r\n]+)=([^\t\r\n]*)", tag)
-        if not match or match[1] in (*tags, "beta", "accuracy", "correct", "rows"):
-            raise click.BadParameter(f"{tag!r} is not KEY=VALUE with a new KEY, on one line and without tabs.")
-        tags[match[1]] = match[2]
-    return tags
-
-
 @click.command("sweep", cls=ClusterCommand)
 @click.argument("data", type=INPUT)
 @click.argument("model", type=INPUT)
 @click.option(
     "--betas", type=Betas(), default="0:1:0.1", show_default=True, help="FIRST:LAST:STEP, or a list: 0,0.25,1."
 )
-@click.option("--tag", "tags", multiple=True, callback=_tags, metavar="KEY=VALUE", help="Add a constant column.")
+@tag_option("beta", "accuracy", "correct", "rows")
 @click.option("--plot", type=OUTPUT, help="Draw accuracy against beta, as .png, .svg or .pdf.")
 @scoring_options
 @output_option

@@ -1,10 +1,13 @@
-"""Seeded, stratified splits of rows."""
+"""Seeded, stratified splits of rows, which keep groups of rows together."""
 
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core import _sampling
+from nbsvm_cli.core.rows import Array, pointers
+
+LARGE_GROUP = 0.02  # of a split's smaller part: from here on, a group's mix of classes matters
 
 
 def shuffled(count: int, seed: int) -> Array:
@@ -43,27 +46,75 @@ def linked_groups(*keys: Array) -> Array:
 def stratified_folds(strata: Array, folds: int, seed: int, groups: Array | None = None) -> Array:
     """Return each row's fold. Strata are dealt out in turn, so a rare one lands in as many folds as it has rows.
 
-    Rows of one group stay together.
+    Rows with equal `groups` stay together. A fold is empty only if there are fewer groups than folds.
     """
     if groups is not None:
-        _, first, which = np.unique(groups, return_index=True, return_inverse=True)
-        return stratified_folds(strata[first], folds, seed)[which]
+        first, group_of = _numbered(groups)
+        if len(first) < len(strata):
+            return _balanced_parts(strata, first, group_of, np.ones(folds), seed)[group_of]
     fold_of = np.empty(len(strata), np.int64)
     fold_of[_by_stratum(strata, seed)] = np.arange(len(strata)) % folds
     return fold_of
 
 
-def stratified_split(strata: Array, test_size: float, seed: int) -> tuple[Array, Array]:
-    """Return the training and the test rows, each shuffled. Every stratum keeps a training row, where sizes allow."""
-    n_test = min(max(round(test_size * len(strata)), 1), len(strata) - 1)
-    sizes = np.bincount(strata)
+def stratified_split(strata: Array, test_size: float, seed: int, groups: Array | None = None) -> tuple[Array, Array]:
+    """Return the training and the test rows, each shuffled. Every stratum keeps a training row, where sizes allow.
+
+    Rows with equal `groups` stay together. The test part is empty only if all rows are one group.
+    """
+    n_rows = len(strata)
+    first, group_of = _numbered(np.arange(n_rows) if groups is None else groups)
+    sizes = np.bincount(group_of)
+    n_test = min(max(round(test_size * n_rows), 1), n_rows - 1)
+    is_test = np.zeros(len(first), bool)
+    if sizes.max() > max(1, LARGE_GROUP * min(n_test, n_rows - n_test)):
+        is_test = _balanced_parts(strata, first, group_of, np.array([n_rows - n_test, n_test], float), seed) == 1
+        untrained = ~np.isin(strata, strata[~is_test[group_of]])
+        is_test[group_of[untrained][np.unique(strata[untrained], return_index=True)[1]]] = False
+    if not is_test.any():
+        order = _test_order(strata[first], sizes, seed)
+        nearest = np.abs(np.cumsum(sizes[order]) - n_test).argmin()
+        is_test[order[: min(nearest + 1, len(first) - 1)]] = True
+    mixed = shuffled(n_rows, seed + 1)
+    in_test = is_test[group_of[mixed]]
+    return mixed[~in_test], mixed[in_test]
+
+
+def _numbered(groups: Array) -> tuple[Array, Array]:
+    """Return each group's first row and each row's group, with the groups numbered in the order of their first rows."""
+    _, first, which = np.unique(groups, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    numbers = np.empty(len(order), np.int64)
+    numbers[order] = np.arange(len(order))
+    return first[order], numbers[which]
+
+
+def _test_order(strata: Array, sizes: Array, seed: int) -> Array:
+    """Order groups so that any first few hold each stratum in proportion. A stratum's last group comes at the end."""
     order = _by_stratum(strata, seed)
-    rank = np.arange(len(strata)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    size = sizes[strata[order]]
-    # A row's place in its stratum, from 0 to 1. The lowest places go to the test part.
+    totals = np.bincount(strata, sizes)
+    total = totals[strata[order]]
+    end = np.cumsum(sizes[order]) - (np.cumsum(totals) - totals)[strata[order]]
     place = np.empty(len(strata))
-    place[order] = (rank + 0.5) / size + (rank == size - 1)
+    place[order] = (end - sizes[order] / 2) / total + (end == total)
     mixed = shuffled(len(strata), seed + 1)
-    is_test = np.zeros(len(strata), bool)
-    is_test[mixed[np.argsort(place[mixed], kind="stable")[:n_test]]] = True
-    return mixed[~is_test[mixed]], mixed[is_test[mixed]]
+    return mixed[np.argsort(place[mixed], kind="stable")]
+
+
+def _balanced_parts(strata: Array, first: Array, group_of: Array, shares: Array, seed: int) -> Array:
+    """Return each group's part, so that each part gets about its share of every stratum and of all rows.
+
+    Large groups go first, and the small ones even out what they leave. Sizes within a factor of two count as equal,
+    which leaves the seed something to choose.
+    """
+    everything = int(strata.max()) + 1  # one more stratum, which holds every row
+    keys = group_of * (everything + 1)
+    pairs, counts = np.unique(np.concatenate([keys + strata, keys + everything]), return_counts=True)
+    pair_groups, pair_strata = np.divmod(pairs, everything + 1)
+    order = _by_stratum(strata[first], seed)
+    magnitudes = np.frexp(np.bincount(group_of))[1]
+    order = order[np.argsort(-magnitudes[order], kind="stable")]
+    sizes = np.append(np.bincount(strata), len(strata))
+    held, parts = np.zeros((len(sizes), len(shares)), np.int32), np.empty(len(first), np.int64)
+    _sampling.assign_groups(order, pointers(np.bincount(pair_groups)), pair_strata, counts, sizes, shares, held, parts)
+    return parts

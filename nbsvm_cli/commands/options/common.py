@@ -1,11 +1,12 @@
 """Options that several commands take."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT
+from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
 from nbsvm_cli.core.parallel import available_cores
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
@@ -37,6 +38,12 @@ threads_option = click.option(
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for the shuffling.  [default: 0]"
 )
+split_repeats_option = click.option(
+    "--split-repeats",
+    is_flag=True,
+    default=None,
+    help="Treat repeated rows as separate, as papers do. A copy of a held-out row may then be trained on.",
+)
 zero_based_option = click.option("--zero-based", is_flag=True, help="The svmlight input numbers its features from 0.")
 svmlight_options = together(zero_based_option, threads_option)
 lcr_option = click.option("--lcr", type=INPUT, help="Scale the rows by these ratios while reading them.")
@@ -52,3 +59,23 @@ def norm_option(default: str) -> Decorator:
 
 
 scoring_options = together(lcr_option, norm_option("as the model records, or after"))
+beta_option = click.option(
+    "--beta", type=FRACTION, help="Interpolate a liblinear model with Naive Bayes first, as `model-modif` does."
+)
+
+
+def tag_option(*columns: str) -> Decorator:
+    """Gives the command `tags`, a dict. `columns` are the command's own, which no tag may be named as."""
+
+    def parse(_context: click.Context, _parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        tags: dict[str, str] = {}
+        for tag in given:
+            match = re.fullmatch(r"([^=\t\r\n]+)=([^\t\r\n]*)", tag)
+            if not match or match[1] in (*tags, *columns):
+                raise click.BadParameter(f"{tag!r} is not KEY=VALUE with a new KEY, on one line and without tabs.")
+            tags[match[1]] = match[2]
+        return tags
+
+    return click.option(
+        "--tag", "tags", multiple=True, callback=parse, metavar="KEY=VALUE", help="Add a constant to the results."
+    )

@@ -6,6 +6,7 @@ from nbsvm_cli.formats.files import Input
 from nbsvm_cli.formats.liblinear_model import LinearModel, read_model
 from nbsvm_cli.formats.ratio_file import read_ratios
 from nbsvm_cli.stages.scoring import scaling_for
+from nbsvm_cli.weighting.interpolation import interpolate
 from nbsvm_cli.weighting.ratios import Scaling
 
 
@@ -14,7 +15,11 @@ def check_norm_has_ratios(lcr: str | None, norm: str | None) -> None:
         raise click.UsageError("--norm says how to apply ratios, so it needs --lcr.")
 
 
-def load_model(source: Input, lcr: str | None, norm: str | None, threads: int) -> tuple[LinearModel, Scaling | None]:
+def load_model(
+    source: Input, lcr: str | None, norm: str | None, threads: int, beta: float | None = None
+) -> tuple[LinearModel, Scaling | None]:
     check_norm_has_ratios(lcr, norm)
     model = read_model(source, threads)
+    if beta is not None:
+        model = interpolate(model, beta)
     return model, scaling_for(model, read_ratios(lcr, threads) if lcr else None, norm)

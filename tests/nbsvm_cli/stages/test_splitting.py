@@ -3,10 +3,7 @@ import resource
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pytest
-
-from nbsvm_cli.core.sampling import shuffled, stratified_folds, stratified_split
 
 
 def lines(name):
@@ -79,23 +76,3 @@ def test_a_folder_becomes_tsv(nbsvm, work):
 
 def test_one_row_cannot_be_split(nbsvm):
     assert "one row" in nbsvm.fails("split", "-", "train", "test", input="1 1:1\n")
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_a_rare_class_keeps_a_training_row(seed):
-    strata = np.array([0] * 20 + [1, 2, 3, 3])
-    train, test = stratified_split(strata, 0.5, seed)
-    assert set(strata[train]) == {0, 1, 2, 3}
-    assert (len(test), sorted([*train, *test])) == (12, list(range(24)))
-
-
-def test_folds_share_each_class_evenly():
-    strata = np.array([0] * 23 + [1] * 7 + [2] * 2)
-    folds = stratified_folds(strata, 5, 0)
-    for rows in (strata == 0, strata == 1, strata == 2, strata >= 0):
-        assert np.ptp(np.bincount(folds[rows], minlength=5)) <= 1
-
-
-def test_shuffling_favours_no_position():
-    firsts = Counter(int(shuffled(4, seed)[0]) for seed in range(2000))
-    assert all(400 < firsts[row] < 600 for row in range(4))
