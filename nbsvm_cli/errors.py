@@ -32,6 +32,10 @@ class InputError(NbsvmError):
         return InputError(self.name, None if self.line is None else self.line + lines, self.cause)
 
 
+class StdoutClosed(BrokenPipeError):
+    """The reader of the program's stdout has stopped early, as `head` does. It is the one quiet end."""
+
+
 def quote(text: str | bytes | bytearray) -> str:
     """Show a piece of the user's input: short, and with control characters escaped."""
     if not isinstance(text, str):

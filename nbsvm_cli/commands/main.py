@@ -11,7 +11,8 @@ from typing import Any, NoReturn
 import click
 
 from nbsvm_cli import __version__
-from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.commands import streams
+from nbsvm_cli.errors import NbsvmError, StdoutClosed
 
 # A command's module is imported only when it runs: imports are most of a small job's time.
 SECTIONS = {
@@ -51,8 +52,10 @@ class LazyGroup(click.Group):
             raise click.ClickException(str(error)) from None
         except MemoryError:
             raise click.ClickException("out of memory. Use less data or fewer features, or a larger machine.") from None
-        except BrokenPipeError:
-            ctx.exit(0)  # `nbsvm ... | head` is no failure
+        except StdoutClosed:
+            raise
+        except BrokenPipeError as error:  # click would end without a word
+            raise click.ClickException(f"a pipe or a connection closed early ({error}).") from None
 
 
 @click.group("nbsvm", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -87,18 +90,14 @@ def main() -> NoReturn:
     _keep_freed_memory()
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler would wait for a solver to return
-    if sys.stdout is None:
-        sys.exit("Error: stdout is closed. Redirect it to /dev/null instead.")
-    # A file that we open must not take the number of a closed stream.
-    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115
-    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
-    # Buffered whatever PYTHONUNBUFFERED says, since a raw write may be partial.
-    sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+    streams.set_up()
     status = 0
     try:
         cli.main(prog_name="nbsvm")
     except SystemExit as ending:
         status = ending.code if isinstance(ending.code, int) else 1
+    except StdoutClosed:
+        pass  # `nbsvm ... | head` is no failure
     except OSError as error:  # from printing the help or a message: commands report their own files' errors
         status = 1
         with suppress(OSError):

@@ -4,6 +4,7 @@ import os
 import resource
 from contextlib import suppress
 
+from nbsvm_cli.core import cgroups
 from nbsvm_cli.errors import NbsvmError
 
 MAX_INDEX = 2**31 - 1
@@ -17,15 +18,30 @@ MAX_MAGNITUDE = 1e30  # the solvers multiply up to nine such numbers, which must
 
 def memory_limit() -> int:
     """Return the bytes this process may use: the machine's memory, less under a container's limit or `ulimit -v`."""
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/memory.max") as cgroup:
-        limits.append(int(cgroup.read()))
     address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
-    if address_space != resource.RLIM_INFINITY:
-        with suppress(OSError), open("/proc/self/statm") as statm:
-            address_space -= int(statm.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-        limits.append(address_space)
-    return min(limits)
+    if address_space == resource.RLIM_INFINITY:
+        return _shared_memory_limit()
+    mapped, _ = _memory_in_use()
+    return min(_shared_memory_limit(), address_space - mapped)
+
+
+def workers_that_fit(wanted: int, bytes_each: int, *, reserved: int = 0) -> int:
+    """Return how many of `wanted` forked workers fit beside this process, once it has grown by `reserved` bytes."""
+    _, resident = _memory_in_use()
+    return max(1, min(wanted, (_shared_memory_limit() - resident - reserved) // max(bytes_each, 1)))
+
+
+def _shared_memory_limit() -> int:
+    """Return the bytes for this process and its workers together. `ulimit -v` binds each by itself."""
+    return int(min(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"), cgroups.memory_bytes()))
+
+
+def _memory_in_use() -> tuple[int, int]:
+    """Return this process's mapped and resident bytes, or zeros where the system does not tell."""
+    with suppress(OSError), open("/proc/self/statm") as statm:
+        mapped, resident = (int(pages) * os.sysconf("SC_PAGE_SIZE") for pages in statm.read().split()[:2])
+        return mapped, resident
+    return 0, 0
 
 
 def gigabytes(size: float) -> str:

@@ -1,11 +1,13 @@
 """Ordered maps over threads and over forked processes. Results never depend on the number of workers."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from nbsvm_cli.core import cgroups
 from nbsvm_cli.errors import NbsvmError
 
 Item = TypeVar("Item")
@@ -13,7 +15,9 @@ Result = TypeVar("Result")
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return the cores that this process may run on, or fewer under a CPU quota."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return math.ceil(min(allowed, cgroups.cores()))
 
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

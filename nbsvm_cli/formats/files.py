@@ -14,11 +14,11 @@ from typing import Any, BinaryIO, NamedTuple, cast
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import MAX_LINE_BYTES
-from nbsvm_cli.errors import InputError, NbsvmError
+from nbsvm_cli.errors import InputError, NbsvmError, StdoutClosed
+from nbsvm_cli.formats.compression import decompressed
 
 BLOCK_BYTES = 1 << 20
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
-_COMPRESSED_START = re.compile(rb"\x1f\x8b|BZh[1-9](?:1AY&SY|\x17rE8P)|\xfd7zXZ|\(\xb5/\xfd")
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _unfinished: set[str] = set()
 
@@ -51,10 +51,7 @@ def open_input(source: Input) -> Iterator[io.BufferedReader]:
                 stream = io.BytesIO(source.content)
             else:
                 stream = _stdin() if source == "-" else stack.enter_context(open(source, "rb"))
-                if _COMPRESSED_START.match(stream.peek(10)):  # xopen's import is a third of a small job's time
-                    from xopen import xopen
-
-                    stream = stack.enter_context(xopen(stream, "rb", threads=0))
+                stream = stack.enter_context(decompressed(stream))
         yield stream
 
 
@@ -175,7 +172,7 @@ def check_output(path: str) -> None:
 def open_output(path: str) -> Iterator[BinaryIO]:
     """Open an output, or stdout for "-". A file whose name ends in .gz, .bz2, .xz or .zst is compressed."""
     with _writing(path):
-        if path == "-":
+        if is_stdout(path):
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif not is_replaced(path):
@@ -224,9 +221,9 @@ def write_lines(path: str, lines: Iterable[str]) -> None:
 def _writing(path: str) -> Iterator[None]:
     try:
         yield
+    except StdoutClosed:
+        raise
     except BrokenPipeError:
-        if is_stdout(path):
-            raise
         raise NbsvmError(f"{path}: cannot write it: its reader closed the pipe early.") from None
     except OSError as error:
         cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error

@@ -16,10 +16,12 @@ from numpy.typing import NDArray
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import MAX_DIM
 from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.formats.compression import stream_of
 from nbsvm_cli.formats.files import Input, name_of, open_output, read_chunks
 
 MAX_VALUE = 1e15  # sums of squares must fit in 32-bit floats
 _MAX_LINE = 1 << 20
+_SHORTEST_CUT = 48  # word2vec cuts at 98 bytes, and its early releases at 48
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})\s*")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
@@ -59,17 +61,16 @@ def read_vectors(source: Input, wanted: Callable[[int, str], bool] = lambda _pos
     millions of words costs little memory.
     """
     name = name_of(source)
-    promised, entries = _open_entries(io.BufferedReader(_ChunkStream(read_chunks(source)), 1 << 16), name)
+    promised, entries = _open_entries(stream_of(read_chunks(source)), name)
     table: dict[str, Vector] = {}
     repeated: list[tuple[int, str]] = []
+    cut: list[tuple[int, bytes]] = []
     count = 0
     for line, raw_word, vector in entries:
-        try:
-            word = raw_word.decode()
-        except UnicodeDecodeError:
-            cause = f"the word {quote(raw_word)} is not UTF-8. Convert the file, with iconv say."
-            raise InputError(name, line, cause) from None
-        if word in table:
+        word = _decoded(raw_word, name, line)
+        if word is None:
+            cut.append((line, raw_word))
+        elif word in table:
             repeated.append((line, word))
         elif wanted(count, word):
             table[word] = vector()
@@ -84,23 +85,22 @@ def read_vectors(source: Input, wanted: Callable[[int, str], bool] = lambda _pos
         progress.warn(
             f"{name}:{line}: {quote(word)} is a duplicate ({len(repeated)} in all); each word keeps its first vector."
         )
+    if cut:
+        line, raw_word = cut[0]
+        progress.warn(f"{name}:{line}: {quote(raw_word)} ends inside a character ({len(cut)} in all), and is skipped.")
     return WordVectors(list(table), np.stack(list(table.values())))
 
 
-class _ChunkStream(io.RawIOBase):
-    """A stream over `read_chunks`, which shows progress and names the file in a failure to read it."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks, self._rest = chunks, memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._rest = self._rest or memoryview(next(self._chunks, b""))
-        size = min(len(buffer), len(self._rest))
-        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
-        return size
+def _decoded(word: bytes, name: str, line: int) -> str | None:
+    """Return the word, or None for a long one that word2vec's own program has cut inside a character."""
+    try:
+        return word.decode()
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data" and len(word) >= _SHORTEST_CUT:
+            return None
+        raise InputError(
+            name, line, f"the word {quote(word)} is not UTF-8. Convert the file, with iconv say."
+        ) from None
 
 
 def _open_entries(stream: BinaryIO, name: str) -> tuple[int | None, Iterator[_Entry]]:

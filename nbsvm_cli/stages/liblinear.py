@@ -24,7 +24,7 @@ from nbsvm_cli.formats.liblinear_model import CRAMMER_SINGER, ONE_CLASS, LinearM
 
 VERSION = 250
 _NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
-_L1_REGULARIZED = (5, 6)
+L1_REGULARIZED = (5, 6)
 _TOLERANCES = {0: 0.01, 2: 0.01, 5: 0.01, 6: 0.01, 11: 0.0001, 21: 0.01}  # and 0.1 for the other dual solvers
 
 
@@ -153,7 +153,7 @@ def _n_classes(problem: Problem) -> int:
 def _check_solver_fits(problem: Problem, solver: int) -> None:
     """Refuse what the library would fail to allocate, as it then aborts."""
     advice = "Use another solver, such as -s 1."
-    if solver in _L1_REGULARIZED:
+    if solver in L1_REGULARIZED:
         check_memory(sum(part.nbytes for part in problem.parts), f"-s {solver}, which copies the data,", advice)
     elif solver == CRAMMER_SINGER:  # it keeps a double and an int for each row and class, and indexes them by an int
         n_rows, n_classes = len(problem.labels), _n_classes(problem)

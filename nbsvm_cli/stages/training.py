@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.limits import MAX_INDEX, MAX_MAGNITUDE, MAX_TRAINING_INDEX, check_table, gigabytes, memory_limit
+from nbsvm_cli.core.limits import (
+    MAX_INDEX,
+    MAX_MAGNITUDE,
+    MAX_TRAINING_INDEX,
+    check_table,
+    gigabytes,
+    memory_limit,
+    workers_that_fit,
+)
 from nbsvm_cli.core.parallel import forked_map
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import InputError, NbsvmError
@@ -25,6 +33,7 @@ from nbsvm_cli.stages.scoring import check_ratio_labels
 from nbsvm_cli.weighting.ratios import Scaling, no_features, one_class_only
 
 SOLVER_BYTES_PER_FEATURE = 64  # the primal solvers keep eight vectors as long as the weights
+SOLVER_BYTES_PER_ROW = 80
 PARALLEL_ENTRIES = 1_000_000
 SEARCH_SOLVERS = (0, 2, 11)
 
@@ -132,10 +141,19 @@ def _train_by_class(rows: TrainingSet, settings: Settings, scaling: Scaling | No
         return liblinear.train(binary, settings._replace(class_weights=own, verbose=False)).weights[:, 0]
 
     columns = np.empty((len(rows.classes), problem.n_features + (settings.bias >= 0)))
-    trained = forked_map(train_class, rows.classes, threads if rows.entries * len(columns) > PARALLEL_ENTRIES else 1)
+    workers = workers_that_fit(threads, _worker_bytes(rows, settings), reserved=columns.nbytes)
+    trained = forked_map(train_class, rows.classes, workers if rows.entries * len(columns) > PARALLEL_ENTRIES else 1)
     for column, weights in enumerate(progress.track(trained, "training", total=len(columns), unit=" classes")):
         columns[column] = weights
     return LinearModel(settings.solver, tuple(rows.classes), columns.T, settings.bias)
+
+
+def _worker_bytes(rows: TrainingSet, settings: Settings) -> int:
+    """Return what a forked worker adds: the solver's vectors, and a copy of the nodes if it refills or transposes."""
+    problem = rows.problem
+    copies = bool(rows.located) + (settings.solver in liblinear.L1_REGULARIZED)
+    vectors = SOLVER_BYTES_PER_FEATURE * problem.n_features + SOLVER_BYTES_PER_ROW * len(problem.labels)
+    return vectors + copies * sum(part.nbytes for part in problem.parts)
 
 
 def cross_validation(rows: TrainingSet, settings: Settings, folds: int) -> list[str]:

@@ -122,14 +122,20 @@ def _rules(mode: str) -> tuple[Any, list[bytes | None], bytes, bytes]:
     return spell, [None] * 0x10000, bytes(kinds + [LETTER] * 128), identity.lower() if mode == "word" else identity
 
 
-_per_thread = threading.local()
+# fugashi never frees a tagger, so all threads take turns at one. That costs nothing, as it parses under the GIL.
+_tagger_lock = threading.Lock()
+
+
+@cache
+def _tagger() -> Any:
+    fugashi = import_extra("fugashi", extra="ja", purpose="--tokens ja")
+    folder = import_extra("unidic_lite", extra="ja", purpose="--tokens ja").DICDIR
+    return fugashi.GenericTagger(f'-Owakati -r "{folder}/mecabrc" -d "{folder}"')
 
 
 def _mecab_words(text: str) -> str:
-    if not hasattr(_per_thread, "tagger"):  # a tagger keeps its lattice between calls
-        fugashi = import_extra("fugashi", extra="ja", purpose="--tokens ja")
-        folder = import_extra("unidic_lite", extra="ja", purpose="--tokens ja").DICDIR
-        _per_thread.tagger = fugashi.GenericTagger(f'-Owakati -r "{folder}/mecabrc" -d "{folder}"')
     # MeCab stops at a NUL and crashes on very long input, so it gets runs of whole sentences.
     printable = re.sub("[\0-\x1f\ud800-\udfff]", " ", _normalize(text))
-    return " ".join(map(_per_thread.tagger.parse, re.findall(r".{1,4000}(?:[。\s]|$)|.{1,4000}", printable)))
+    runs = re.findall(r".{1,4000}(?:[。\s]|$)|.{1,4000}", printable)
+    with _tagger_lock:
+        return " ".join(map(_tagger().parse, runs))

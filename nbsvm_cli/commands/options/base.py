@@ -11,6 +11,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
+from nbsvm_cli.commands.streams import outlive_stdout
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.files import check_output, is_stdout, reading
@@ -47,7 +48,10 @@ class Command(click.Command):
     """Checks its INPUT and OUTPUT parameters before it runs."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        check_files(list(self._paths(ctx, INPUT)), list(self._paths(ctx, OUTPUT)))
+        outputs = list(self._paths(ctx, OUTPUT))
+        check_files(list(self._paths(ctx, INPUT)), outputs)
+        if any(not is_stdout(path) and path != os.devnull for path in outputs):
+            outlive_stdout()
         return super().invoke(ctx)
 
     def _paths(self, ctx: click.Context, kind: FileName) -> Iterator[str]:

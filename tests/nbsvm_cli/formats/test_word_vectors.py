@@ -103,3 +103,13 @@ def test_mutated_file_is_read_or_refused(cases, name):
         else:
             assert np.isfinite(table.vectors).all() and len(set(table.words)) == len(table.vectors)
     assert 0 < refused < 500
+
+
+@pytest.mark.parametrize("values", [b"1", ONE], ids=["text", "binary"])
+def test_words_that_word2vec_cut_inside_a_character_are_skipped_with_one_warning(work, nbsvm, values):
+    words = [("映" * 40).encode()[:98], b"good", ("x" + "é" * 60).encode()[:98], b"bad"]
+    (work / "v").write_bytes(b"4 1\n" + b"".join(b"%s %s\n" % (word, values) for word in words))
+    result = nbsvm.run("scdv-fit", "--vectors", "v", "--clusters", 1, "--save-vectors", "kept", "-o", "m", input="good")
+    (warning,) = result.stderr.splitlines()
+    assert "v:2: " in warning and "ends inside a character (2 in all)" in warning
+    assert (work / "kept").read_text() == "2 1\ngood 1\nbad 1\n"

@@ -1,5 +1,6 @@
 import random
 import sys
+import threading
 import unicodedata
 
 import pytest
@@ -86,3 +87,22 @@ def test_mecab_cuts_words_also_after_a_nul_and_in_a_long_text():
     short, long = tokens.split(["映画を\0見た", "映画を見た。" * 2000], "ja")
     assert short == ["映画", "を", "見", "た"]
     assert long == [*short, "。"] * 2000
+
+
+def test_many_threads_share_one_tagger(monkeypatch):
+    fugashi = pytest.importorskip("fugashi")
+    made, make = [], fugashi.GenericTagger
+    monkeypatch.setattr(fugashi, "GenericTagger", lambda options: made.append(options) or make(options))
+    tokens._tagger.cache_clear()
+    results = {}
+
+    def work(number):
+        results[number] = tokens.split([f"映画を{number}回見た"], "ja")
+
+    threads = [threading.Thread(target=work, args=[number]) for number in range(30)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert results == {number: [["映画", "を", str(number), "回", "見", "た"]] for number in range(30)}
+    assert len(made) == 1
