@@ -11,7 +11,7 @@ from nbsvm_cli.stages.vectorizing import VocabularyLearner, save_with_rows
 
 def learn_and_write(cluster: Runner, learner: VocabularyLearner, data: TextInput, vocab: str, output: str) -> None:
     total = reduce(VocabularyLearner.merged, cluster.each(data, learner.counted))
-    vectorizer = total.finish(data.name)[0]
+    vectorizer = total.finish(data)[0]
     if any(labels is not None and len(labels) != 1 for labels in total.labels):
         list(cluster.map(data, vectorizer.classes.svmlight_labels))  # finds the row to blame before any file is written
     del total

@@ -13,7 +13,7 @@ from nbsvm_cli.commands.options.base import OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, json_option, output_option, threads_option
 from nbsvm_cli.commands.options.fitting import fit_options
-from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.commands.options.text import group_option, text_options, weight_option
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.report import aligned, percent, report_json, report_lines
 from nbsvm_cli.formats.documents.cells import as_text, format_cells, is_csv
@@ -29,6 +29,8 @@ from nbsvm_cli.formats.files import write_lines, write_output
 @click.option("--predictions", type=OUTPUT, help="List each row's answer, the most confident disagreement first.")
 @fit_options
 @text_options
+@group_option
+@weight_option
 @output_option
 @threads_option
 def command(

@@ -10,7 +10,7 @@ from nbsvm_cli.commands.options.base import OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, threads_option
 from nbsvm_cli.commands.options.fitting import fit_options
-from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.commands.options.text import group_option, text_options, weight_option
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
@@ -21,6 +21,8 @@ from nbsvm_cli.formats.documents.reader import TextInput
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL", help="Write the model here.")
 @fit_options
 @text_options
+@group_option
+@weight_option
 @threads_option
 def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions, threads: int, runner: Runner) -> None:
     """Train one self-contained model on labelled text.

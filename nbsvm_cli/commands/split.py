@@ -2,7 +2,7 @@ import click
 
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, Real
 from nbsvm_cli.commands.options.common import seed_option, svmlight_options
-from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.commands.options.text import group_option, text_options
 from nbsvm_cli.core.sampling import stratified_split
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import write_together
@@ -18,6 +18,7 @@ from nbsvm_cli.stages.splitting import read_records
 )
 @seed_option
 @text_options
+@group_option
 @svmlight_options
 def command(
     file: str, train: str, test: str, test_size: float, seed: int, reading: TextOptions, zero_based: bool, threads: int

@@ -10,7 +10,7 @@ from nbsvm_cli.errors import NbsvmError
 MAX_INDEX = 2**31 - 1
 MAX_TRAINING_INDEX = 500_000_000
 MAX_LINE_BYTES = 256 * 2**20
-MAX_CLASSES = 10_000
+MAX_CLASSES = 1_000_000
 MAX_DIM = 10_000  # of a word vector
 MAX_WEIGHTS = 2**31 - 1  # liblinear indexes features x classes with a C int
 MAX_MAGNITUDE = 1e30  # the solvers multiply up to nine such numbers, which must stay finite

@@ -61,7 +61,7 @@ class VocabularyLearner:
     def learn(self, data: TextInput) -> tuple[Vectorizer, Iterator[memoryview]]:
         """Return the vectorizer, and the svmlight text of the corpus itself."""
         batches = list(self._count(data))
-        vectorizer, numbers = self.finish(data.name)
+        vectorizer, numbers = self.finish(data)
         labels = [vectorizer.classes.svmlight_labels(documents) for documents, _ in batches]
 
         def format_batch(position: int) -> memoryview:
@@ -92,9 +92,9 @@ class VocabularyLearner:
         self.labels.update(later.labels)
         return self
 
-    def finish(self, name: str) -> tuple[Vectorizer, Array]:
+    def finish(self, data: TextInput) -> tuple[Vectorizer, Array]:
         """Return the vectorizer, and its number for each of the builder's n-grams."""
-        builder = self.builder
+        builder, name = self.builder, data.name
         kept = builder.by_frequency(min_df=self._min_df, max_features=self._max_features)
         if not len(kept):
             raise no_ngrams(name, self._min_df)
@@ -103,7 +103,9 @@ class VocabularyLearner:
         idf = (
             inverse_document_frequency(builder.frequencies[kept, None], builder.n_documents) if self._use_idf else None
         )
-        return Vectorizer(builder.vocabulary(kept), Classes.learn(self.labels), idf), builder.renumbering(kept)
+        classes = Classes.learn(self.labels, exact=data.options.exact_labels)
+        classes.warn_if_renumbered()
+        return Vectorizer(builder.vocabulary(kept), classes, idf), builder.renumbering(kept)
 
 
 def save_with_rows(vectorizer: Vectorizer, vocab: str, rows: Iterator[memoryview], output: str) -> None:

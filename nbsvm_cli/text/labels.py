@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,69 +12,111 @@ import numpy as np
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import check_classes
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.errors import quote
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import Input
+from nbsvm_cli.text import label_checks
 
 if TYPE_CHECKING:
-    from nbsvm_cli.formats.documents.records import Documents
+    from nbsvm_cli.formats.documents.records import Documents, Labels
 
-FEWEST_ROWS_TO_DOUBT_LABELS = 20
-_WHOLE = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?")
+_WHOLE = re.compile(r"(?:\+|(-))?(0|[1-9][0-9]*)(?:\.0)?")
+_WHOLE_IN_VERSION_1 = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]{1,2})?")
 
 
-def identity(label: str) -> str | int:
-    """Return what two spellings of one label share: `Spam` is `spam`, and `+1` is `1.0`."""
+def identity(label: str) -> str:
+    """Return what two spellings of one label share: `Spam` is `spam`, and `+1` is `1.0`, but `01` is not `1`."""
     label = _normal(label)
-    whole = _WHOLE.fullmatch(label)
-    return int(whole[1]) if whole else label.casefold()
+    if (label.startswith("+") or label.endswith(".0")) and (whole := _WHOLE.fullmatch(label)):
+        return (whole[1] or "") + whole[2]
+    return label.casefold()
+
+
+def _identity_in_version_1(label: str) -> str:
+    whole = _WHOLE_IN_VERSION_1.fullmatch(_normal(label))
+    return str(int(whole[1])) if whole else _normal(label).casefold()
 
 
 def _normal(label: str) -> str:
-    return unicodedata.normalize("NFKC", label).replace("\u2212", "-")  # a typeset minus
+    return label if label.isascii() else unicodedata.normalize("NFKC", label).replace("\u2212", "-")  # a typeset minus
 
 
 def _as_number(label: str) -> float | None:
     return float(number[0]) if (number := _NUMBER.fullmatch(_normal(label))) else None
 
 
-class Classes:
-    """The labels of a training set, sorted. If all are numbers, svmlight files keep them; names become 0, 1, ..."""
+def _as_numbers(labels: Iterable[str]) -> list[float] | None:
+    numbers = []
+    for label in labels:
+        if (number := _as_number(label)) is None:
+            return None
+        numbers.append(number)
+    return numbers
 
-    def __init__(self, names: Sequence[str]) -> None:
-        if isinstance(names, str | dict) or not all(isinstance(name, str) for name in names):
+
+_MATCHINGS: dict[str, Callable[[str], str]] = {"loose": identity, "exact": str, "version 1": _identity_in_version_1}
+
+
+class Classes:
+    """The labels of a training set, sorted. Two labels are one class if `identity` gives the same for both.
+
+    There may be a million, so nothing is worked out from the names until it is needed.
+    """
+
+    def __init__(self, names: Sequence[str], matching: str = "loose") -> None:
+        if isinstance(names, str | dict) or not all(issubclass(kind, str) for kind in set(map(type, names))):
             raise ValueError("a class's name is not text")
-        self.names = list(names)
-        self.numeric = None not in map(_as_number, self.names)
-        self._positions = {identity(name): position for position, name in enumerate(self.names)}
+        self.names, self.matching, self.identity = list(names), matching, _MATCHINGS[matching]
 
     def __len__(self) -> int:
         return len(self.names)
 
     @classmethod
-    def learn(cls, labels: Iterable[tuple[str, ...] | None] | Mapping[tuple[str, ...] | None, int]) -> "Classes":
+    def learn(
+        cls, labels: "Iterable[Labels | None] | Mapping[Labels | None, int]", *, exact: bool = False
+    ) -> "Classes":
         """Return the classes of these rows, or counted rows. Of a label's spellings, the commonest names the class."""
-        counts: Counter[str] = Counter()
-        for row, count in Counter(labels).items():
-            for label in row or ():
-                counts[label] += count
-        names: dict[str | int, str] = {}
-        for label in sorted(counts, key=lambda label: (-counts[label], label.swapcase())):
-            name = names.setdefault(identity(label), label)
-            if name != label and _as_number(label) is None:
-                progress.warn(f"the label {quote(label)} is read as {quote(name)}.")
-        _warn_of_slips(names, counts)
-        numeric = None not in map(_as_number, names.values())
-        return cls(sorted(names.values(), key=lambda name: (_as_number(name) if numeric else 0, name)))
+        return cls._from_counts(_rows_by_label(Counter(labels)), exact)
+
+    @classmethod
+    def _from_counts(cls, counts: dict[str, int], exact: bool) -> "Classes":
+        counts = counts if exact else _merged(counts)
+        names = sorted(counts)
+        if (numbers := _as_numbers(names)) is None:
+            label_checks.warn_of_slips(counts, lambda label: _as_number(label) is not None)
+        else:
+            names = [names[position] for position in np.argsort(numbers, kind="stable").tolist()]
+        if numbers is None or all(map(float.is_integer, numbers)):  # fractions are for regression
+            label_checks.warn_of_single_rows(counts)
+        return cls(names, "exact" if exact else "loose")
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return dict(zip(map(self.identity, self.names), range(len(self)), strict=True))
+
+    @cached_property
+    def _by_number(self) -> dict[float, str] | None:
+        """The name of each number, if svmlight files keep the labels: all are numbers, and no two the same one."""
+        if (numbers := _as_numbers(self.names)) is None:
+            return None
+        if self.matching == "version 1":
+            return {}
+        names = dict(zip(numbers, self.names, strict=True))
+        return names if len(names) == len(self) else None
+
+    @property
+    def numeric(self) -> bool:
+        """Whether svmlight files keep the labels. Otherwise the classes become 0, 1, ..."""
+        return self._by_number is not None
 
     def position(self, label: str) -> int | None:
-        return self._positions.get(identity(label))
+        return self._positions.get(self.identity(label))
 
     def svmlight_labels(self, documents: "Documents") -> Array:
         """Return the number that each row gets in an svmlight file: 0 if it has no label."""
-        numbers: dict[tuple[str, ...] | None, float] = {}
+        numbers: dict[Labels | None, float] = {}
         for labels in dict.fromkeys(documents.labels):
             try:
                 numbers[labels] = 0 if labels is None else self._number(labels)
@@ -81,44 +124,69 @@ class Classes:
                 raise documents.error(documents.labels.index(labels), str(error)) from None
         return np.fromiter(map(numbers.__getitem__, documents.labels), np.float64, len(documents.labels))
 
-    def _number(self, labels: tuple[str, ...]) -> float:
+    def _number(self, labels: "Labels") -> float:
         if len(labels) != 1:
             raise ValueError(f"the row has {len(labels)} labels, and svmlight takes one. `nbsvm fit` takes any number.")
-        if self.numeric and (number := _as_number(labels[0])) is not None:
-            return number
+        position = self.position(labels[0])
+        if self._by_number is not None and (number := _as_number(labels[0])) is not None:
+            of_another_class = position is None and number.is_integer() and number in self._by_number  # 011 and 11
+            if not of_another_class:
+                return number
         if not self.names:
             raise ValueError(
                 f"the label {quote(labels[0])} has no number, as the training text had no labels. "
                 "Learn from labelled text; scdv-fit takes the rest with --unlabelled."
             )
-        if (position := self.position(labels[0])) is None:
-            known = ", ".join(map(quote, self.names[:10])) + ", ..." * (len(self) > 10)
+        if position is None:
+            known = label_checks.some_of(self.names)
             raise ValueError(f"the label {quote(labels[0])} was not seen in training, whose labels are: {known}.")
         return position
 
     def name_of(self, number: int) -> str | None:
         """Undo `svmlight_labels`."""
-        return str(number) if self.numeric else self.names[number] if 0 <= number < len(self) else None
+        if self._by_number is not None:
+            return self._by_number.get(number, str(number))
+        return self.names[number] if 0 <= number < len(self) else None
 
-    def to_stored(self) -> list[str]:
-        return self.names
+    def warn_if_renumbered(self) -> None:
+        """Say so if labels that are all numbers cannot stand for themselves in an svmlight file."""
+        if not self.numeric and (numbers := _as_numbers(self.names)):
+            second = next(place for place in range(1, len(self)) if numbers[place] == numbers[place - 1])
+            progress.warn(
+                f"the labels {quote(self.names[second - 1])} and {quote(self.names[second])} are two classes but one "
+                "number, so the classes are numbered from 0. --names gives them back."
+            )
+
+    def to_stored(self) -> dict[str, Any]:
+        return {"names": self.names, "matching": self.matching}
 
     @classmethod
     def from_stored(cls, stored: Any) -> "Classes":
-        return cls(stored)
+        return cls(stored["names"], stored["matching"]) if isinstance(stored, dict) else cls(stored, "version 1")
 
 
-def _warn_of_slips(names: Mapping[str | int, str], counts: Counter[str]) -> None:
-    """Point out classes that are probably typing slips, missing values or a wrong column. They stay classes."""
-    for name in names.values():
-        bare = name.strip(".,;:'\"")
-        if bare != name and (other := names.get(identity(bare))):
-            progress.warn(f"the labels {quote(name)} and {quote(other)} are two classes. If they are one, edit either.")
-    words = [name for name in names.values() if _as_number(name) is None]
-    if words and len(names) - len(words) >= 2 and sum(map(counts.__getitem__, words)) <= counts.total() / 5:
-        progress.warn(f"the label {quote(words[0])} is no number, unlike most, so all labels are read as names.")
-    elif words and len(names) > 0.9 * counts.total() > 20:
-        progress.warn(f"nearly every row has a label of its own, as {quote(words[0])}. Check --label.")
+def _rows_by_label(counts: "Mapping[Labels | None, int]") -> dict[str, int]:
+    rows: dict[str, int] = {}
+    for labels, count in counts.items():
+        for label in labels or ():
+            rows[label] = rows.get(label, 0) + count
+    return rows
+
+
+def _merged(counts: dict[str, int]) -> dict[str, int]:
+    """Return the rows of each class under its commonest spelling, and report the other spellings."""
+    if len(set(map(identity, counts))) == len(counts):
+        return counts
+    names: dict[str, str] = {}
+    merged: Counter[str] = Counter()
+    merges = []
+    for label in sorted(counts, key=lambda label: (-counts[label], len(label), label.swapcase())):
+        name = names.setdefault(identity(label), label)
+        merged[name] += counts[label]
+        if name != label:
+            merges.append((label, name, counts[label]))
+    label_checks.warn_of_merges(merges, "To keep them apart, give --exact-labels.")
+    return merged
 
 
 def read_classes(source: Input) -> Classes:
@@ -128,29 +196,28 @@ def read_classes(source: Input) -> Classes:
     )
 
 
-def training_classes(name: str, counts: Counter[tuple[str, ...] | None], options: TextOptions) -> tuple[Classes, bool]:
+def training_classes(name: str, counts: "Counter[Labels | None]", options: TextOptions) -> tuple[Classes, bool]:
     """Return the classes that `fit` learns from these counted rows, and whether rows have any number of labels."""
-    multi = bool(options.label_sep) or any(len(labels or ()) != 1 for labels in counts)
-    _check_labels(name, counts, multi)
-    return Classes.learn(counts), multi
+    one_each = all(len(labels or ()) == 1 for labels in counts)
+    multi, rows = bool(options.label_sep) or not one_each, _rows_by_label(counts)
+    if one_each:
+        label_checks.refuse_ids(name, rows)
+    if not multi:
+        label_checks.warn_of_joined_labels(rows)
+    classes = Classes._from_counts(rows, options.exact_labels)
+    check_classes(len(classes))
+    return classes, multi
 
 
-def _check_labels(name: str, counts: Counter[tuple[str, ...] | None], multi: bool) -> None:
-    """Refuse labels that are really ids or text."""
-    distinct = {label for labels in counts for label in labels or ()}
-    rows = counts.total()
-    if not multi and rows >= FEWEST_ROWS_TO_DOUBT_LABELS and len(distinct) > 0.9 * rows:
-        example = next(iter(counts)) or ("",)
-        # A set of one example for each of many short-named classes is odd, but can be meant.
-        if all(map(str.isdigit, distinct)) or 2 * sum(len(label.split()) > 2 for label in distinct) > len(distinct):
-            raise InputError(
-                name,
-                None,
-                f"nearly every row has a label of its own, such as {quote(example[0])}, so the labels look like ids or "
-                "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1.",
-            )
-    for label in () if multi else sorted(distinct):
-        if (found := re.search("[,;|]", label)) and all(part.strip() in distinct for part in label.split(found[0])):
-            progress.warn(f"{quote(label)} is read as one class. If it is several, give --label-sep '{found[0]}'.")
-            break
-    check_classes(len(distinct))
+def warn_of_unknown_labels(name: str, known_rows: int, unknown: Mapping[str, int], classes: Classes) -> None:
+    """Speak up if a model knows none or few of a test file's labels.
+
+    `unknown` counts the rows of each label that is none of the `classes`, and `known_rows` those of all the others.
+    """
+    unknown_rows = sum(unknown.values())
+    if unknown_rows > known_rows:
+        share = f"only {known_rows:,} of the {known_rows + unknown_rows:,}" if known_rows else "none of the"
+        progress.warn(
+            f"{name}: the model knows {share} labels given. The file has {label_checks.some_of(sorted(unknown))}; "
+            f"the model has {label_checks.some_of(classes.names)}. Check --label and --label-sep."
+        )

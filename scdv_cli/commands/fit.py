@@ -46,5 +46,5 @@ def command(
             yield documents.texts
 
     corpus = corpus_of(texts(), given, threads, reading)
-    classes = Classes.learn(labels)
+    classes = Classes.learn(labels, exact=reading.exact_labels)
     save_model(output, fit_on_corpus(corpus, given, threads, save_vectors), classes)

@@ -53,14 +53,29 @@ def text_options(function: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--label-sep", metavar="TEXT", callback=_not_empty, help="Rows have several labels, joined by this."
         ),
+        click.option("--exact-labels", is_flag=True, help="Keep apart labels such as IT and it, or 1 and 1.0."),
         click.option("--header/--no-header", default=None, help="Whether a table has a header.  [default: by content]"),
     )
     @functools.wraps(function)
     def gather(columns: str | None, **given: Any) -> Any:
-        fields = {name: given.pop(name) for name in ("format", "encoding", "label", "id", "label_sep", "header")}
+        fields = {
+            name: given.pop(name)
+            for name in ("format", "encoding", "label", "id", "label_sep", "header", "exact_labels")
+        }
+        fields |= {name: given.pop(name, None) for name in ("group", "weight")}
         return function(reading=TextOptions(text=tuple(columns.split(",")) if columns else (), **fields), **given)
 
     return gather
+
+
+# A command that takes these beside `text_options` finds them in `reading`.
+group_option = click.option(
+    "--group",
+    metavar="COLUMN",
+    callback=_not_empty,
+    help="Keep rows with the same value here on one side of any split.",
+)
+weight_option = click.option("--weight", metavar="COLUMN", callback=_not_empty, help="The column of row weights.")
 
 
 class CharacterRange(click.ParamType):

@@ -68,6 +68,8 @@ class Layout(NamedTuple):
     text: tuple[int, ...] = (1,)
     label: int | None = 0
     id: int | None = None
+    weight: int | None = None
+    group: int | None = None
 
     def lines_in_row(self, lines: Iterable[str]) -> int:
         """Return how many of these lines the first row takes."""

@@ -214,7 +214,10 @@ class _Table:
             raise InputError(self.name, line or 1, f"column {quote(label)} cannot be both the label and the text.")
         if not text_columns:
             raise InputError(self.name, line or 1, "no column is left for the text. Name it with --text.")
-        return Layout("table", self.delimiter, self.quoted, line, tuple(header), text_columns, label_column, id_column)
+        more = (column(name) if name else None for name in (self.options.weight, self.options.group))
+        return Layout(
+            "table", self.delimiter, self.quoted, line, tuple(header), text_columns, label_column, id_column, *more
+        )
 
 
 def _usual_names(cells: Sequence[str]) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from nbsvm_cli.core import progress
@@ -38,6 +39,8 @@ class Record(NamedTuple):
     text: str
     labels: Labels | None = None
     id: str = ""
+    weight: str = ""
+    group: str = ""
 
 
 class RecordReader:
@@ -70,7 +73,16 @@ class RecordReader:
         blank = {position for position, record in enumerate(records) if record is None}
         rows = [record or Record("") for record in records]
         ids = [row.id for row in rows] if self.options.id else None
-        return Documents(self.name, numbers, [row.text for row in rows], [row.labels for row in rows], ids, blank)
+        weights = list(map(self._weight, numbers, rows)) if self.options.weight else None
+        groups = [row.group for row in rows] if self.options.group else None
+        texts, labels = [row.text for row in rows], [row.labels for row in rows]
+        return Documents(self.name, numbers, texts, labels, ids, blank, weights, groups)
+
+    def _weight(self, number: int, row: Record) -> float:
+        with suppress(ValueError):
+            if 0 <= float(row.weight) < float("inf"):
+                return float(row.weight)
+        raise InputError(self.name, number, f"the weight {quote(row.weight)} is not a number of 0 or more.")
 
     def labels_of(self, cell: str) -> Labels:
         if (labels := self._parsed.get(cell)) is None:
@@ -153,7 +165,11 @@ class JsonReader(RecordReader):
         labels = None if self.purpose == "answer" else self._labels(number, fields)
         texts = [cell for key in self.options.text_names(list(fields)) for cell in self._cells(number, fields, key)]
         ids = self._cells(number, fields, self.options.id) if self.options.id else []
-        return Record(" ".join(texts), labels, " ".join(ids))
+        more = (
+            " ".join(self._cells(number, fields, key)) if key else ""
+            for key in (self.options.weight, self.options.group)
+        )
+        return Record(" ".join(texts), labels, " ".join(ids), *more)
 
     def _fields(self, number: int, line: str) -> dict[str, Any]:
         try:

@@ -63,7 +63,12 @@ class TableReader(RecordReader):
     def _regular(self, numbers: Sequence[int], rows: list[Cells]) -> Documents | None:
         """Read the usual batch quickly: every row is whole and labelled, and none is a header. Else return None."""
         layout = self.layout
-        if layout.label is None or set(map(len, rows)) != {len(layout.header)}:
+        if (
+            self.options.weight
+            or self.options.group
+            or layout.label is None
+            or set(map(len, rows)) != {len(layout.header)}
+        ):
             return None
         cells = [row[layout.label] for row in rows]
         labels = {cell: self.labels_of(cell) for cell in set(cells)}
@@ -113,7 +118,7 @@ class TableReader(RecordReader):
         return Record(
             " ".join(cells[column] for column in layout.text),
             None if layout.label is None else self.required(self.labels_of(cells[layout.label]), number),
-            "" if layout.id is None else cells[layout.id].strip(),
+            *("" if column is None else cells[column].strip() for column in (layout.id, layout.weight, layout.group)),
         )
 
     def _with_surplus_as_text(self, number: int, cells: Cells) -> Cells:

@@ -43,7 +43,8 @@ def test_a_model_that_cannot_fit_is_refused_before_liblinear_tries(installed, wo
 
 
 @pytest.mark.parametrize("command", ["calc-lcr 1", "train", "fit -o model"])
-def test_too_many_classes_are_refused(nbsvm, command):
+def test_too_many_classes_are_refused(nbsvm, command, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_CLASSES", 10_000)
     rows = "".join(f"{row}\t1:1\n" for row in range(limits.MAX_CLASSES + 1)) * 3
     assert "over 10,000 classes" in nbsvm.fails(*command.split(), input=rows)
 

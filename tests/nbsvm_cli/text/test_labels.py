@@ -16,13 +16,18 @@ def test_names_are_numbered_from_0_in_sorted_order(nbsvm):
 
 def test_numbers_pass_through_in_any_spelling(nbsvm):
     labels = ["+1", "1.0", "-1", "−1", "１０", "2.5"]
-    assert vectorize(nbsvm, labels) == (["1", "1", "-1", "-1", "10", "2.5"], "")
+    numbers, warnings = vectorize(nbsvm, labels)
+    assert numbers == ["1", "1", "-1", "-1", "10", "2.5"]
+    assert "the label '1.0' is read as '+1' in 1 row(s)" in warnings
 
 
 def test_case_and_spaces_do_not_make_classes(nbsvm):
     numbers, warnings = vectorize(nbsvm, ["spam", " spam\xa0", "SPAM", "not  spam", "not spam"])
     assert numbers == ["1", "1", "1", "0", "0"]
-    assert warnings == "Warning: the label 'SPAM' is read as 'spam'.\n"
+    assert (
+        warnings
+        == "Warning: the label 'SPAM' is read as 'spam' in 1 row(s). To keep them apart, give --exact-labels.\n"
+    )
 
 
 def test_the_commonest_spelling_names_the_class():
@@ -34,7 +39,7 @@ def test_the_commonest_spelling_names_the_class():
     [
         (["bug", "bug.", "billing"], "'bug.' and 'bug' are two classes"),
         (["0", "1", "0", "1", "1", "n/a"], "'n/a' is no number"),
-        ([f"ticket-{number}" for number in range(30)], "a label of its own"),
+        ([f"ticket-{number}" for number in range(30)], "30 of the 30 classes have a single row"),
     ],
 )
 def test_likely_slips_are_pointed_out(nbsvm, labels, warning):

@@ -1,0 +1,86 @@
+"""Signs that labels are not what the user meant. `rows` is the number of rows of each label."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+
+from nbsvm_cli.core import progress
+from nbsvm_cli.errors import InputError, quote
+
+FEWEST_ROWS_OF_IDS = 20
+FEWEST_SINGLE_ROWS = 6
+SHOWN = 5
+SAMPLE = 2000  # labels, which are enough to tell what most of them look like
+_LIST_SEPARATORS = ",;|+&"
+
+
+def some_of(labels: Sequence[str]) -> str:
+    return ", ".join(map(quote, labels[:SHOWN])) + ", ..." * (len(labels) > SHOWN)
+
+
+def refuse_ids(name: str, rows: Mapping[str, int]) -> None:
+    """Refuse a column of ids or texts. One example for each of many short-named classes is odd, but can be meant."""
+    total = sum(rows.values())
+    if total < FEWEST_ROWS_OF_IDS or len(rows) <= 0.9 * total:
+        return
+    sample = list(islice(rows, SAMPLE))
+    if 2 * sum(bool(re.search(r"\d|@|\s.+\s", label)) for label in sample) > len(sample):
+        raise InputError(
+            name,
+            None,
+            f"nearly every row has a label of its own, such as {quote(sample[0])}, so the labels look like ids or "
+            "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1.",
+        )
+
+
+def warn_of_single_rows(rows: Mapping[str, int]) -> None:
+    singles = [label for label, count in rows.items() if count == 1]
+    if len(singles) >= FEWEST_SINGLE_ROWS and 2 * len(singles) > len(rows):
+        progress.warn(
+            f"{len(singles):,} of the {len(rows):,} classes have a single row, such as {quote(min(singles))}. "
+            "If that is not meant, check --label and --label-sep."
+        )
+
+
+def warn_of_joined_labels(rows: Mapping[str, int]) -> None:
+    """Point out a character that joins other labels in most of the labels that hold it."""
+    for separator in sorted({character for character in set("".join(rows)) if not character.isalnum()}):
+        holders = list(islice((label for label in rows if separator in label), SAMPLE))
+        joined = [label for label in holders if _joins_labels(label, separator, rows)]
+        if 2 * len(joined) >= len(holders):
+            progress.warn(
+                f"{quote(min(joined))} is read as one class. If it is several, give --label-sep {separator!r}."
+            )
+            return
+
+
+def _joins_labels(label: str, separator: str, rows: Mapping[str, int]) -> bool:
+    parts = {part.strip() for part in label.split(separator)}
+    if len(parts) < 2 or "" in parts or (separator == "." and label.replace(".", "").isdecimal()):
+        return False
+    # `billing,urgent` is a list even if `urgent` never stands alone; `very good` beside `good` is not.
+    return (any if separator in _LIST_SEPARATORS else all)(part in rows for part in parts)
+
+
+def warn_of_merges(merges: Sequence[tuple[str, str, int]], advice: str) -> None:
+    """Report each (spelling, the class that it is read as, its rows)."""
+    for label, name, count in merges[:SHOWN]:
+        progress.warn(f"the label {quote(label)} is read as {quote(name)} in {count:,} row(s). {advice}")
+    if rest := merges[SHOWN:]:
+        progress.warn(f"so are {len(rest):,} more spellings, in {sum(count for _, _, count in rest):,} rows.")
+
+
+def warn_of_slips(rows: Mapping[str, int], is_number: Callable[[str], bool]) -> None:
+    """Point out classes that are probably typing slips or missing values. They stay classes."""
+    marked = [(label, bare) for label in rows if (bare := label.strip(".,;:'\"")) != label]
+    names = {label.casefold(): label for label in rows} if marked else {}
+    slips = sorted((label, names[bare.casefold()]) for label, bare in marked if bare.casefold() in names)
+    for label, other in slips[:SHOWN]:
+        progress.warn(f"the labels {quote(label)} and {quote(other)} are two classes. If they are one, edit either.")
+    words = list(islice((label for label in rows if not is_number(label)), SAMPLE))
+    if (
+        len(words) < SAMPLE
+        and len(rows) - len(words) >= 2
+        and sum(rows[word] for word in words) <= sum(rows.values()) / 5
+    ):
+        progress.warn(f"the label {quote(min(words))} is no number, unlike most, so all labels are read as names.")
