@@ -1,20 +1,31 @@
-# `make test` and `make demo` each set up .venv first.
+# `make test` and `make demo` each set up .venv first: the demo with the package alone, the tests with every tool.
 PYTHON ?= python3
 BIN := .venv/bin
-COMPILED := $(shell find *_cli -name '_[a-z]*.py' -o -name '_[a-z]*.pxd')
+COMPILED := $(sort $(shell find *_cli -name '_[a-z]*.py' -o -name '_[a-z]*.pxd'))
 
-.PHONY: install test demo docs clean
+.PHONY: install test demo docs clean always
 .DELETE_ON_ERROR:
 
 install: .venv/compiled
 
-.venv/installed: pyproject.toml setup.py
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+# A moved module keeps its date, so the list of modules is a prerequisite too. The build that it leaves behind must go.
+.venv/modules: always | $(BIN)/pip
+	@find *_cli -name '*.so' | while read -r built; do test -e "$${built%%.*}.py" || rm "$$built"; done
+	@echo $(COMPILED) | cmp -s - $@ || echo $(COMPILED) > $@
+
+.venv/installed-bare: pyproject.toml setup.py $(COMPILED) .venv/modules
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed: pyproject.toml setup.py | .venv/modules
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	touch $@
 
 # An edited compiled module would otherwise leave its stale build running. The install has built the others.
-.venv/compiled: $(COMPILED) | .venv/installed
+.venv/compiled: $(COMPILED) .venv/modules | .venv/installed
 	@test -z "$$(find $^ -newer .venv/installed)" || $(BIN)/python setup.py --quiet build_ext --inplace
 	touch $@
 
@@ -25,7 +36,7 @@ test: install
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto --dist loadfile
 
-demo: install
+demo: $(if $(wildcard .venv/installed),install,.venv/installed-bare)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" bash scripts/demo.sh build/demo
 
 docs: install

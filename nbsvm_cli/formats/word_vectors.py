@@ -21,7 +21,7 @@ from nbsvm_cli.formats.files import Input, name_of, open_output, read_chunks
 
 MAX_VALUE = 1e15  # sums of squares must fit in 32-bit floats
 _MAX_LINE = 1 << 20
-_SHORTEST_CUT = 48  # word2vec cuts at 98 bytes, and its early releases at 48
+_SHORTEST_CUT = 48  # word2vec cuts words at 98 bytes, or at what its MAX_STRING was set to
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})\s*")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _FASTTEXT_MODEL = (793712314).to_bytes(4, "little")
@@ -98,9 +98,8 @@ def _decoded(word: bytes, name: str, line: int) -> str | None:
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data" and len(word) >= _SHORTEST_CUT:
             return None
-        raise InputError(
-            name, line, f"the word {quote(word)} is not UTF-8. Convert the file, with iconv say."
-        ) from None
+        cause = f"the word {quote(word)} is not UTF-8. Convert the file, with iconv say."
+        raise InputError(name, line, cause) from None
 
 
 def _open_entries(stream: BinaryIO, name: str) -> tuple[int | None, Iterator[_Entry]]:

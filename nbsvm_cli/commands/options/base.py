@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator
@@ -46,6 +47,14 @@ ALPHA = Real(1e-9, 1e9)
 
 class Command(click.Command):
     """Checks its INPUT and OUTPUT parameters before it runs."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            if re.fullmatch(r"-[0-9.]", error.option_name):
+                raise click.UsageError("no argument may be a negative number.", ctx) from None
+            raise
 
     def invoke(self, ctx: click.Context) -> Any:
         outputs = list(self._paths(ctx, OUTPUT))

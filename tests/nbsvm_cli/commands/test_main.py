@@ -1,4 +1,5 @@
 import math
+import re
 import subprocess
 import sys
 
@@ -93,29 +94,62 @@ def test_predict_imports_nothing_slow(work, cases):
 
 
 @pytest.mark.parametrize(
-    "command",
+    ("command", "name", "values"),
     [
-        *(f"calc-lcr {alpha}" for alpha in ("0", "-1", "nan", "inf", "1,5", "1_0", "abc")),
-        *(f"model-modif {beta}" for beta in ("1.5", "-0.1", "nan")),
+        ("calc-lcr", "ALPHA", "0 nan inf 1,5 1_0 abc"),
+        ("model-modif", "BETA", "1.5 nan"),
+        ("train -s", "-s", "abc 8"),
+        ("train -c", "-c", "nan 0 1,5 inf"),
+        ("train -e", "-e", "0"),
+        ("train -p", "-p", "-1"),
+        ("train -B", "-B", "nan"),
+        ("train -n", "-n", "0 1"),
+        ("train -v", "-v", "1"),
+        ("train -w1", "-w", "-2 0"),
+        ("train -wx", "-w", "2"),
+        ("train -w3000000000", "-w", "1"),
+        ("train --threads", "--threads", "0"),
+        ("predict a b -b", "-b", "2"),
+        ("sweep a b --betas", "--betas", "0:2:1 1:0:0.1 0:1:0 0:1 nan ,"),
+        ("sweep a b --tag", "--tag", "x beta=1"),
+        ("split a b c --test-size", "--test-size", "0 1 20"),
+        ("split a b c --seed", "--seed", "-1"),
         *(
-            f"train {flag}"
-            for flag in ("-s abc", "-s 8", "-c nan", "-c 0", "-c 1,5", "-c inf", "-e 0", "-p -1", "-B nan")
-        ),
-        *(f"train {flag}" for flag in ("-n 0", "-n 1", "-v 1", "-w1 -2", "-w1 0", "-wx 2", "-w1", "-w3000000000 1")),
-        *("train --threads 0", "train --norm none", "predict a b -b 2", "predict /dev/null /dev/null -b 1 --scores"),
-        *(f"sweep a b --betas {betas}" for betas in ("0:2:1", "1:0:0.1", "0:1:0", "0:1", "nan", ",")),
-        *("sweep a b --tag x", "sweep a b --tag beta=1"),
-        *(f"split a b c {option}" for option in ("--test-size 0", "--test-size 1", "--test-size 20", "--seed -1")),
-        *(
-            f"{command} {option}"
+            (f"{command} {name}", name, values)
             for command in ("vectorize --save-vocab v", "fit -o m")
-            for option in ("--ngrams 0", "--ngrams 11", "--chars 5:3", "--chars 0:2", "--min-df 0", "--encoding hex")
+            for name, values in {"--ngrams": "11", "--chars": "5:3 0:2", "--min-df": "-1", "--encoding": "hex"}.items()
         ),
-        *("vectorize", "fit -o m --alpha 0", "fit -o m --beta 1.5", "cv --folds 1", "classify m --min-score 2"),
+        ("fit -o m --alpha", "--alpha", "0"),
+        ("fit -o m --beta", "--beta", "1.5"),
+        ("cv --folds", "--folds", "1"),
+        ("classify m --min-score", "--min-score", "2"),
     ],
 )
-def test_a_value_out_of_range_is_a_usage_error(nbsvm, command):
-    assert nbsvm.run(*command.split()).exit_code == 2
+def test_a_value_out_of_range_is_a_usage_error_that_names_its_parameter(nbsvm, command, name, values):
+    for value in values.split():
+        result = nbsvm.run(*command.split(), value)
+        assert result.exit_code == 2
+        assert re.search(f"Error: Invalid value for ('.*' / )?'{name}'", result.stderr), result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("calc-lcr -1", "no argument may be a negative number"),
+        ("model-modif -0.1", "no argument may be a negative number"),
+        ("calc-lcr 1 -x", "No such option"),
+        ("train -w1", "'-w' requires 2 arguments"),
+        ("train --norm none", "it needs --lcr"),
+        ("predict /dev/null /dev/null -b 1 --scores", "-b 1 or --scores, not both"),
+        ("vectorize", "give either --save-vocab"),
+        ("vectorize --save-vocab v --ngrams 0", "--ngrams 0 leaves no features"),
+        ("fit -o m --ngrams 0", "--ngrams 0 leaves no features"),
+    ],
+)
+def test_other_usage_errors_name_their_cause(nbsvm, command, cause):
+    result = nbsvm.run(*command.split())
+    assert result.exit_code == 2
+    assert cause in result.stderr
 
 
 @pytest.mark.parametrize("name", MODULES)

@@ -50,6 +50,20 @@ def test_classes_trained_in_parallel_give_the_same_bytes(nbsvm, data, monkeypatc
     assert len(models) == 1
 
 
+@pytest.mark.parametrize(("copies", "workers"), [(0.5, 1), (2.9, 2), (100, 4)])
+def test_only_as_many_workers_start_as_have_room_for_their_copy_of_the_rows(nbsvm, work, monkeypatch, copies, workers):
+    pairs = " ".join(f"{index}:1" for index in range(1, 201))
+    (work / "data").write_text("".join(f"{row % 4} {pairs}\n" for row in range(200)))
+    nbsvm("calc-lcr", 1, "data", "-o", "lcr")
+    started = []
+    monkeypatch.setattr(training, "PARALLEL_ENTRIES", 0)
+    monkeypatch.setattr(training, "forked_map", lambda job, items, count: started.append(count) or map(job, items))
+    monkeypatch.setattr("nbsvm_cli.core.limits._memory_in_use", lambda: (0, 0))
+    monkeypatch.setattr("nbsvm_cli.core.cgroups.memory_bytes", lambda: copies * 200 * 200 * 16)  # 16 bytes a value
+    nbsvm("train", "-q", "--lcr", "lcr", "--threads", 4, "data", "model")
+    assert started == [workers]
+
+
 @pytest.mark.parametrize("solver", [0, 2])
 def test_large_data_without_ratios_is_trained_by_class_to_the_same_weights(nbsvm, data, weights, monkeypatch, solver):
     command = ("train", "-s", solver, "-B", 1, "-w1", 2, "--threads", 2, "data", "-")
