@@ -2,7 +2,7 @@
 
 python scripts/benchmarks/cluster.py FOLDER PART...
 
-FOLDER holds imdb.train.tsv, imdb.test.tsv and imdb10.tsv (see inputs.py), and gets the work files.
+FOLDER holds imdb.train.tsv, imdb.test.tsv and imdb10.train.tsv (see benchmark.py --make), and gets the work files.
 Parts: overhead, quality, memory, kill. `kill` compares its model with that of `memory`.
 """
 
@@ -129,7 +129,7 @@ def train_tenfold(model: str, option: str, processes: list[subprocess.Popen[byte
 
 
 def memory() -> None:
-    prepare("imdb10", "imdb10.tsv")
+    prepare("imdb10", "imdb10.train.tsv")
     print("one process: {:.1f} s, {:.0f} MB".format(*run("nbsvm train -s 2 --lcr imdb10.lcr imdb10.svm here10.model")))
     with cluster() as (option, processes):
         train_tenfold("there10.model", option, processes)

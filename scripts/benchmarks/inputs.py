@@ -1,123 +1,130 @@
-"""The input files of scripts/benchmarks/speed.py. Each is made once, when first asked for.
+"""The input files of the benchmarks, named DATA.SUFFIX. Each is made once, when a command first names it."""
 
-Run alone, it writes ten times IMDB: python scripts/benchmarks/inputs.py data/imdb/train.tsv.gz imdb10.tsv
-"""
-
-import csv
-import gzip
-import random
 import re
 import subprocess
-import sys
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from nbsvm_cli.formats.files import write_lines
-from nbsvm_cli.text.tokens import split
+from reproduction.rows import Row, read_columns, read_rows, write_rows
 
-# name: (training file, test file) under the corpora folder
-CORPORA = {
-    "imdb": ("imdb/train.tsv.gz", "imdb/test.tsv.gz"),
-    "20news": ("20news/train.tsv.gz", "20news/test.tsv.gz"),
-    "tweets": ("tweet-emoji/train.tsv.gz", "tweet-emoji/test.tsv.gz"),
-    "reuters": ("reuters/train.tsv.gz", "reuters/test.tsv.gz"),
-    "livedoor": ("livedoor/all.tsv.gz", "livedoor/all.tsv.gz"),
+from benchmarks import formats, made_up
+from benchmarks.case import PROGRAM, VW
+
+SAMPLE = Path(__file__).resolve().parents[2] / "data"
+TENFOLD = {"imdb10": "imdb", "tweet-emoji10": "tweet-emoji", "tib-en10": "tib-en"}
+PASSAGES = {"classes1000": 1000, "classes5000": 5000}
+MULTI_LABEL = ("reuters", "goemotions", "tib-en", "tib-en10")
+VW_CLASSES = {"20news": 20, "tweet-emoji": 20, "livedoor": 9, "reuters": 90}
+ROWS = re.compile(rf"(train|test)\.(tsv|{'|'.join(formats.WRITERS)})")
+
+# How to make DATA.SUFFIX, where {c} is DATA. These are in nbsvm's own formats, so each release makes its own.
+MODELS = {
+    "fit": "nbsvm fit {c}.train.tsv{reading} -o {c}.fit",
+    "vocab": "nbsvm vectorize {c}.train.tsv --ngrams 2 --save-vocab {c}.vocab -o out",
+    "scdv": "nbsvm scdv-fit {c}.train.tsv -o {c}.scdv",
 }
-COMMON_WORDS = 2000
-FASTTEXT = (
-    "fasttext supervised -input {c}.train.ft -output {c}.ft -wordNgrams 2 -lr 1 -epoch 25 -dim 50 -thread 2 -verbose 0"
-)
-# How to make NAME.SUFFIX with other programs. {c} is the name.
-RECIPES = {
-    "vocab": "nbsvm vectorize {c}.train.tsv --ngrams 2 --save-vocab {c}.vocab -o {c}.train.svm",
+RECIPES = MODELS | {
+    "answers": "nbsvm classify {c}.fit {c}.test.tsv -o {c}.answers",
+    "other.answers": "nbsvm fit {c}.train.tsv --ngrams 1 -o out; nbsvm classify out {c}.test.tsv -o {c}.other.answers",
     "train.svm": "nbsvm vectorize {c}.train.tsv --vocab {c}.vocab -o {c}.train.svm",
     "test.svm": "nbsvm vectorize {c}.test.tsv --vocab {c}.vocab -o {c}.test.svm",
     "lcr": "nbsvm calc-lcr 1 {c}.train.svm -o {c}.lcr",
     "train.new": "nbsvm data2lcr {c}.lcr {c}.train.svm -o {c}.train.new",
     "test.new": "nbsvm data2lcr {c}.lcr {c}.test.svm -o {c}.test.new",
-    "model": "nbsvm train {c}.train.new {c}.model",
+    "model": "nbsvm train {c}.train.new -o {c}.model",
     "train.unit": "nbsvm data2binary --unit {c}.train.svm -o {c}.train.unit",
     "test.unit": "nbsvm data2binary --unit {c}.test.svm -o {c}.test.unit",
-    "unit.model": "nbsvm train {c}.train.unit {c}.unit.model",
-    "lcr.model": "nbsvm train --lcr {c}.lcr --norm before {c}.train.svm {c}.lcr.model",
-    "fit": "nbsvm fit {c}.train.tsv -o {c}.fit",
-    "ft.bin": FASTTEXT,
-    "scdv": "nbsvm scdv-fit {c}.train.tsv -o {c}.scdv",
-    "dense": "nbsvm scdv-transform {c}.scdv {c}.test.tsv -o {c}.dense",
-    "dense.model": "nbsvm train {c}.dense {c}.dense.model",
-    "test.tsv.gz": "gzip -1 -k {c}.test.tsv",
-    "test.new.gz": "gzip -1 -k {c}.test.new",
+    "unit.model": "nbsvm train {c}.train.unit -o {c}.unit.model",
+    "lcr.model": "nbsvm train --lcr {c}.lcr --norm before {c}.train.svm -o {c}.lcr.model",
+    "dense": "head -n 10000 {c}.test.tsv | nbsvm scdv-transform {c}.scdv --format tsv -o {c}.dense",
+    "dense.model": "nbsvm train {c}.dense -o {c}.dense.model",
+    "test.tsv.gz": "gzip -1 -c {c}.test.tsv > {c}.test.tsv.gz",
+    "test.new.gz": "gzip -1 -c {c}.test.new > {c}.test.new.gz",
+    "vw.model": VW + " -d {c}.train.vw{vw_classes} --ngram 2 -b 22 --loss_function logistic -f {c}.vw.model",
+    # The epochs make no difference to the time of predicting.
+    "chars.bin": "fasttext supervised -input {c}.train.ft -output out -wordNgrams 2 -minn 2 -maxn 5 -dim 50 -epoch 1"
+    " -bucket 500000 -verbose 0; mv out.bin {c}.chars.bin",
+    "train.tfidf": PROGRAM + " tfidf {c}.train.tsv {c}.test.tsv {c}",
+    "test.tfidf": "test -f {c}.train.tfidf",  # whose recipe writes both
+    "omikuji": PROGRAM + " tree_train Omikuji {c}.train.tfidf -o {c}.omikuji",
+    "napkinxc": PROGRAM + " tree_train napkinXC {c}.train.tfidf -o {c}.napkinxc",
 }
 
 
-def read_rows(path: Path) -> list[tuple[str, str]]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8", newline="\n") as file:
-        return [line.rstrip("\n").partition("\t")[::2] for line in file]
+def reading(data: str) -> str:
+    return " --label-sep ," if data in MULTI_LABEL else ""
 
 
-def tenfold(rows: list[tuple[str, str]]) -> Iterator[str]:
-    """Yield ten copies. In each later one, half of the less common words are respelled, so the vocabulary grows."""
-    pieces = [(label, re.split(r"(\w+)", text)) for label, text in rows]
-    words = [word for word, _ in Counter(word for _, own in pieces for word in own[1::2]).most_common()]
-    for copy in range(10):
-        chance = random.Random(copy)
-        respelled = {word: f"{word}{copy}x" for word in words[COMMON_WORDS:] if copy and chance.random() < 0.5}
-        for label, own in pieces:
-            yield f"{label}\t{''.join(map(respelled.get, own, own))}"
+def recipe(data: str, suffix: str) -> str:
+    """Return the command that makes DATA.SUFFIX. A case that times it leaves the file for the cases after it."""
+    vw_classes = f" --oaa {VW_CLASSES[data]}" if data in VW_CLASSES else ""
+    return RECIPES[suffix].format(c=data, reading=reading(data), vw_classes=vw_classes)
+
+
+def named_inputs(command: str) -> list[tuple[str, str]]:
+    """Return the DATA and the SUFFIX of each input that a command names."""
+    names = re.findall(r"(?<!-[of] )(?<!\S)([\w-]+)\.([\w.]+)", command)
+    return [(data, suffix) for data, suffix in names if suffix in RECIPES or ROWS.fullmatch(suffix)]
 
 
 class Inputs:
-    """Makes, in a working folder, the files that a command line names as CORPUS.SUFFIX."""
+    """Makes files in the folder `work`, running the recipes with this environment."""
 
-    def __init__(self, corpora: Path, work: Path) -> None:
-        self._corpora, self._work = corpora, work
+    def __init__(self, corpora: Path, work: Path, environment: Mapping[str, str]) -> None:
+        self.corpora, self.work, self.environment = corpora, work, environment
+        work.mkdir(parents=True, exist_ok=True)
 
-    def provide(self, command: str, *, but: str = "") -> None:
-        for corpus, suffix in re.findall(rf"\b({'|'.join(CORPORA)}|imdb10|tiny)\.([\w.]+)", command):
-            if suffix not in (but, "ft") and not (self._work / f"{corpus}.{suffix}").exists():
-                self._make(corpus, suffix)
+    def provide(self, command: str, *, but: tuple[str, str] | None = None) -> None:
+        for data, suffix in named_inputs(command):
+            if (data, suffix) != but and not (self.work / f"{data}.{suffix}").exists():
+                self.make(data, suffix)
 
-    def _make(self, corpus: str, suffix: str) -> None:
-        path = self._work / f"{corpus}.{suffix}"
+    def make(self, data: str, suffix: str) -> None:
         if suffix in RECIPES:
-            command = RECIPES[suffix].format(c=corpus)
-            command += " --label-sep ," * (path.name == "reuters.fit")
-            self.provide(command.partition(" -o ")[0], but=suffix)
-            subprocess.run(command, shell=True, cwd=self._work, check=True)
+            command = recipe(data, suffix)
+            self.provide(command, but=(data, suffix))
+            self.output(command)
             return
         part, kind = suffix.split(".")
+        partial = self.work / f"{data}.{suffix}.part"
         if kind == "tsv":
-            write_lines(str(path), self._text(corpus, part))
-            return
-        self.provide(f"{corpus}.{part}.tsv")
-        rows = read_rows(path.with_suffix(".tsv"))
-        if kind == "csv":
-            with open(path, "w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows([("label", "text"), *rows])
+            write_rows(partial, self._rows(data, part))
         else:
-            write_lines(str(path), _for_peer(rows, kind))
+            self.provide(f"{data}.{part}.tsv")
+            formats.WRITERS[kind](partial, read_rows(self.work / f"{data}.{part}.tsv"))
+        partial.replace(self.work / f"{data}.{suffix}")
 
-    def _text(self, corpus: str, part: str) -> Iterator[str]:
-        if corpus == "tiny":
-            rows = read_rows(Path(__file__).parents[2] / "data" / f"{part}.tsv")[: 5 if part == "test" else None]
+    def output(self, command: str) -> str:
+        """Run a command, untimed, and return what it prints."""
+        arguments = ["bash", "-ec", command]
+        done = subprocess.run(
+            arguments, cwd=self.work, env=self.environment, capture_output=True, text=True, check=True
+        )
+        return done.stdout
+
+    def _rows(self, data: str, part: str) -> Iterable[Row]:
+        if data == "tiny":
+            return read_rows(SAMPLE / f"{part}.tsv")[: 5 if part == "test" else None]
+        if data in TENFOLD:
+            return made_up.tenfold(list(self._rows(TENFOLD[data], part)), new_labels=data in MULTI_LABEL)
+        if data in PASSAGES:
+            return made_up.passages(read_columns(self.corpora / "tib-en/train.tsv.gz")[1], PASSAGES[data], part)
+        unsplit = self.corpora / data / "all.tsv.gz"
+        return read_rows(unsplit if unsplit.exists() else unsplit.with_name(f"{part}.tsv.gz"))
+
+
+class BaselineInputs(Inputs):
+    """For another release of nbsvm: it makes its own models, and shares all other files."""
+
+    def __init__(self, shared: Inputs, work: Path, environment: Mapping[str, str]) -> None:
+        super().__init__(shared.corpora, work, environment)
+        self._shared = shared
+
+    def make(self, data: str, suffix: str) -> None:
+        if suffix in MODELS:
+            super().make(data, suffix)
         else:
-            rows = read_rows(self._corpora / CORPORA[corpus.removesuffix("10")][part == "test"])
-        return tenfold(rows) if corpus == "imdb10" else map("\t".join, rows)
-
-
-def _for_peer(rows: list[tuple[str, str]], kind: str) -> Iterator[str]:
-    """Yield rows already cut into our tokens, for fastText ("ft") or Vowpal Wabbit ("vw")."""
-    numbers = {
-        label: number for number, label in enumerate(sorted({one for own, _ in rows for one in own.split(",")}), 1)
-    }
-    for labels, text in rows:
-        words = " ".join(split([text], "word")[0])
-        if kind == "ft":
-            yield " ".join([*(f"__label__{label}" for label in labels.split(",")), words])
-        else:
-            yield f"{numbers[labels.split(',')[0]]} | {words.replace(':', 'COLON').replace('|', 'BAR')}"
-
-
-if __name__ == "__main__":
-    write_lines(sys.argv[2], tenfold(read_rows(Path(sys.argv[1]))))
+            name = f"{data}.{suffix}"
+            self._shared.provide(name)
+            (self.work / name).unlink(missing_ok=True)
+            (self.work / name).symlink_to((self._shared.work / name).resolve())

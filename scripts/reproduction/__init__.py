@@ -1,1 +1,1 @@
-"""The parts of scripts/reproduce.py."""
+"""The parts of scripts/reproduce.py and scripts/download_corpora.py."""

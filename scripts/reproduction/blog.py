@@ -4,14 +4,25 @@ import csv
 import os
 import subprocess
 import sysconfig
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 
 from nbsvm_cli.evaluation.plots import Plot
-from reproduction.results import markdown, percent
+from reproduction.results import Results, markdown, percent
 
 SCRIPT = Path(__file__).parent / "blog_experiment.sh"
 CURVES = {"formula": "the formula", "blog-smoothing": "--blog-smoothing"}
 BASELINES = {"binary": "SVM on 0/1 values", "unit": "SVM on 0/1 values at unit length"}
+
+
+def table(corpora: Path, names: Collection[str], results: Results) -> str:
+    """The experiment goes with 20news. Its picture is left in the results' folder."""
+    if "20news" not in names or not (printed := results.get("blog", sources(corpora), partial(measure, corpora))):
+        return ""
+    sweep = Sweep(printed)
+    sweep.draw(results.folder / "blog-sweep.png")
+    return f"On {sweep.data}:\n\n{sweep.tables()}"
 
 
 def sources(corpora: Path) -> list[Path]:

@@ -1,35 +1,33 @@
-"""nbsvm's own figures, from the commands that a user would run."""
+"""Running nbsvm as a user would."""
 
 import json
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-from reproduction.benchmarks import SEED, Dataset
+from typing import Any
 
 
 def nbsvm(*arguments: object) -> str:
-    return subprocess.check_output([sys.executable, "-m", "nbsvm_cli", *map(str, arguments)], encoding="utf-8")
+    """Return what a command prints. -P has Python take the installed package, not the sources in this folder."""
+    return subprocess.check_output([sys.executable, "-P", "-m", "nbsvm_cli", *map(str, arguments)], encoding="utf-8")
 
 
-def default(data: Dataset) -> float:
-    return measure(data)
+def report(*arguments: object) -> Any:
+    return json.loads(nbsvm(*arguments, "--json"))
 
 
-def tuned(data: Dataset) -> float:
-    return measure(data, "--tune")
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
 
 
-def measure(data: Dataset, *options: str) -> float:
-    benchmark = data.benchmark
-    reading = ["--label-sep", ","] if benchmark.multi else []
-    if benchmark.folds:
-        report = nbsvm("cv", *data.files, "--folds", benchmark.folds, "--seed", SEED, "--json", *reading, *options)
-    else:
-        train, test = data.files
-        with tempfile.TemporaryDirectory() as folder:
-            model = Path(folder, "model")
-            nbsvm("fit", train, "-o", model, "--seed", SEED, *reading, *options)
-            report = nbsvm("evaluate", model, test, "--json", *reading)
-    return 100 * json.loads(report)["micro_f1" if benchmark.multi else "accuracy"]
+@contextmanager
+def fitted(*arguments: object) -> Iterator[Path]:
+    """Yield the model file of `nbsvm fit` with these arguments."""
+    with scratch() as folder:
+        nbsvm("fit", *arguments, "-o", folder / "model")
+        yield folder / "model"

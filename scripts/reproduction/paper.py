@@ -1,6 +1,8 @@
 """Wang and Manning's (2012) three classifiers with their settings, from the functions behind the stage commands."""
 
-from functools import lru_cache
+from collections.abc import Collection
+from functools import lru_cache, partial
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,7 +15,8 @@ from nbsvm_cli.text.tokens import batches
 from nbsvm_cli.text.vocabulary import VocabularyBuilder
 from nbsvm_cli.weighting.interpolation import interpolate
 from nbsvm_cli.weighting.ratios import PresenceCounts, Scaling
-from reproduction.benchmarks import Dataset, Labels
+from reproduction.datasets import BENCHMARKS, Dataset, Labels
+from reproduction.results import Results, markdown, percent
 
 ALPHA, BETA, NBSVM_COST, SVM_COST = 1.0, 0.25, 1.0, 0.1
 ORDERS = {"uni": 1, "bi": 2}
@@ -30,6 +33,17 @@ PUBLISHED = {
 }
 
 
+def table(corpora: Path, names: Collection[str], results: Results) -> str:
+    chosen = [corpus for corpus in CORPORA if corpus in names]
+    rows = {name: [name] for name in PUBLISHED}
+    for corpus in chosen:
+        data = Dataset(next(each for each in BENCHMARKS if each.name == corpus), corpora)
+        for name, published in PUBLISHED.items():
+            result = results.get(f"{corpus}/{name}", data.files, partial(measure, data, name))
+            rows[name].append(f"{percent(result)} ({published[CORPORA.index(corpus)]:.2f})")
+    return markdown(["ours (published)", *chosen], rows.values()) if chosen else ""
+
+
 def measure(data: Dataset, row: str) -> float:
     """Return the accuracy for one of PUBLISHED's rows."""
     method, order = row.split("-")
@@ -40,7 +54,7 @@ def measure(data: Dataset, row: str) -> float:
         scores = decision_values(method, take(presence, train), truth.argmax(axis=1), take(presence, test))
         return [frozenset([names[positive]]) for positive in (scores > 0).tolist()]
 
-    return data.score(answer)
+    return data.scores(answer)[0]
 
 
 def decision_values(method: str, train: Rows, labels: Array, test: Rows) -> Array:

@@ -37,27 +37,29 @@ def clear_rows(count, labels):
 
 
 def test_finished_cells_are_kept_until_the_data_changes(reproduce, work):
-    write(work / "data/cr/all.tsv.gz", clear_rows(20, ["pos", "neg"]))
-    options = ["--corpus", "cr", "--part", "paper"]
+    for part in ("train", "test"):
+        write(work / f"data/sst2/{part}.tsv.gz", clear_rows(20, ["pos", "neg"]))
+    options = ["--corpus", "sst2", "--part", "default", "--part", "sklearn"]
     first = reproduce(*options)
-    assert first.stderr.count("measuring") == first.stdout.count("| 100.00 (") == 6
-    assert "| NBSVM-bi | 100.00 (81.75) |" in first.stdout
+    assert first.stderr == "measuring sst2/default\nmeasuring sst2/sklearn\n"
+    assert "| sst2 | 100.00 | - | 100.00 | - |" in first.stdout
     second = reproduce(*options)
     assert (second.stdout, second.stderr) == (first.stdout, "")
-    assert reproduce(*options, "--again").stderr == first.stderr
-    write(work / "data/cr/all.tsv.gz", clear_rows(21, ["pos", "neg"]))
+    assert reproduce(*options, "--again").stderr == "measuring sst2/default\n"
+    write(work / "data/sst2/test.tsv.gz", clear_rows(21, ["pos", "neg"]))
     assert reproduce(*options).stderr == first.stderr
 
 
 def test_a_missing_corpus_is_named_and_stops_no_other(reproduce, work):
-    write(work / "data/cr/all.tsv.gz", clear_rows(10, ["pos", "neg"]))
-    result = reproduce("--part", "paper")
+    for part in ("train", "test"):
+        write(work / f"data/imdb/{part}.tsv.gz", clear_rows(10, ["pos", "neg"]))
+    result = reproduce("--part", "sklearn")
     assert result.exit_code == 1
-    assert "download_corpora.py imdb" in result.stderr
-    assert "| ours (published) | cr |" in result.stdout
+    assert result.stderr.count("download_corpora.py banking77") == 2  # its two training files
+    assert "| imdb | - | - | 100.00 |" in result.stdout
 
 
-@pytest.mark.parametrize(("part", "column"), [("default", 0), ("fasttext", 2), ("sklearn", 3)])
+@pytest.mark.parametrize(("part", "column"), [("default", 0), ("sklearn", 2), ("fasttext", 3)])
 def test_multi_label_cells_are_micro_f1(reproduce, work, part, column):
     if part == "fasttext" and not shutil.which("fasttext"):
         pytest.skip("needs fasttext")
@@ -72,7 +74,8 @@ def test_the_folds_are_those_of_cv(script, nbsvm, work):
     chance = random.Random(0)
     texts = [" ".join(chance.choices("abcdefghijkl", k=6)) for _ in range(60)]
     write(work / "noise/all.tsv.gz", [f"{chance.choice('xy')}\t{text}" for text in texts])
-    data = script.Dataset(script.Benchmark("noise", folds=3), work)
+    datasets = import_module("reproduction.datasets")
+    data = datasets.Dataset(datasets.cross_validated("noise", 3), work)
     answers = {}
 
     def fit_and_answer(train, test):
@@ -82,7 +85,7 @@ def test_the_folds_are_those_of_cv(script, nbsvm, work):
         answers.update(zip(unseen, load("model").predict(unseen), strict=True))
         return [frozenset([answers[text]]) for text in unseen]
 
-    score = data.score(fit_and_answer)
+    (score,) = data.scores(fit_and_answer)
     report = nbsvm("cv", *data.files, "--folds", 3, "--threads", 1, "--json", "--predictions", "answers.tsv")
     listed = [line.split("\t") for line in (work / "answers.tsv").read_text().splitlines()[1:]]
     assert answers == {row[-1]: row[2] for row in listed}
@@ -112,6 +115,6 @@ def test_blog_smoothing_inverts_naive_bayes_on_words_of_one_class(reproduce, wor
     monkeypatch.setenv("PER_CLASS", "8")
     monkeypatch.setenv("BETAS", "0")
     write(work / "data/news20.binary/all.svm.gz", ["+1 1:0.5 2:0.5 5:0.5", "-1 3:0.5 4:0.5 5:0.5"] * 10)
-    result = reproduce("--part", "blog", "--plot", "sweep.svg")
+    result = reproduce("--part", "blog")
     assert "| the formula | 100.00 |\n| --blog-smoothing | 0.00 |" in result.stdout
-    assert "blog-smoothing" in (work / "sweep.svg").read_text()
+    assert (work / "build/results/blog-sweep.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,1 @@
+"""The parts of scripts/benchmark.py, and the benchmarks that run alone."""

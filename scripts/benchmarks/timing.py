@@ -1,0 +1,68 @@
+"""Timing commands as whole processes, and remembering the figures."""
+
+import json
+import os
+import re
+import statistics
+import subprocess
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from benchmarks.inputs import Inputs
+
+MOST_RUNS = 7
+
+
+class Figure(NamedTuple):
+    """The memory is the peak of the command's largest process."""
+
+    seconds: float
+    core_seconds: float
+    megabytes: float
+
+
+class Bench:
+    """Runs commands among the files of `inputs`, and keeps each command's figure there. `limit` is in seconds."""
+
+    def __init__(self, inputs: Inputs, limit: int | None = None) -> None:
+        self.inputs, self._timeout = inputs, ["timeout", str(limit)] if limit else []
+        self._store = inputs.work / "figures.json"
+        kept = json.loads(self._store.read_text()) if self._store.exists() else {}
+        self.figures = {command: Figure(*figure) for command, figure in kept.items()}
+
+    def measure(self, commands: Sequence[str], seconds: float) -> None:
+        """Run those without a figure in turn, each until it has had these seconds, and keep the medians."""
+        runs: dict[str, list[Figure]] = {command: [] for command in commands if command not in self.figures}
+        for command in runs:
+            self.inputs.provide(command)
+            os.sync()  # or the writing of the inputs would go on during the timing
+        spent = dict.fromkeys(runs, 0.0)
+        for _ in range(MOST_RUNS):
+            for command in (command for command in runs if not runs[command] or spent[command] < seconds):
+                start = time.perf_counter()
+                runs[command].append(self._run(command))
+                spent[command] += time.perf_counter() - start
+        for command, own in runs.items():
+            self.figures[command] = Figure(*map(statistics.median, zip(*own, strict=True)))
+        self._save()
+
+    def forget(self, commands: Sequence[str]) -> None:
+        self.figures = {command: figure for command, figure in self.figures.items() if command not in commands}
+        self._save()
+
+    def _save(self) -> None:
+        self._store.write_text(json.dumps(self.figures, indent=0))
+
+    def _run(self, command: str) -> Figure:
+        """A command that prints `seconds X` has timed a part of itself, which counts in place of the whole."""
+        work, environment = self.inputs.work, self.inputs.environment
+        for stale in work.glob("out*"):
+            stale.unlink()
+        timed = [*self._timeout, "time", "-f", "%U %S %M", "bash", "-eo", "pipefail", "-c", command]
+        start = time.perf_counter()
+        done = subprocess.run(timed, cwd=work, env=environment, capture_output=True, text=True, check=True)
+        seconds = time.perf_counter() - start
+        user, system, kibibytes = map(float, done.stderr.split()[-3:])
+        own = re.match(r"seconds (\S+)", done.stdout)
+        return Figure(float(own[1]) if own else seconds, user + system, kibibytes * 1024 / 1e6)
