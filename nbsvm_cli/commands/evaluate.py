@@ -1,100 +1,127 @@
-import os
 import shlex
+from functools import partial
 
 import click
 
 from nbsvm_cli import __version__
-from nbsvm_cli.classifier.judging import Judge, named_report
+from nbsvm_cli.classifier.judging import Judge, judge_and_list
 from nbsvm_cli.classifier.model import Classifier
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT
+from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import (
+    beta_option,
     inputs_argument,
-    json_option,
     names_option,
     output_option,
     scoring_options,
     svmlight_options,
 )
+from nbsvm_cli.commands.options.judging import report_options, write_predictions
 from nbsvm_cli.commands.options.loading import load_model
-from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.commands.options.text import text_options, weight_option
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.errors import NbsvmError
-from nbsvm_cli.evaluation.metrics import Report, count_outcomes, labels_in, merged_outcomes, report
+from nbsvm_cli.evaluation.measuring import Report, Terms, measure, positive_class
 from nbsvm_cli.evaluation.plots import Plot
-from nbsvm_cli.evaluation.report import report_json, report_lines
+from nbsvm_cli.evaluation.report import json_line, report_fields, report_lines, tag_lines
+from nbsvm_cli.evaluation.tally import Tally
 from nbsvm_cli.formats.container import is_container
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
-from nbsvm_cli.formats.files import Input, read_whole, write_lines
-from nbsvm_cli.formats.liblinear_model import REGRESSION
+from nbsvm_cli.formats.files import rereadable, write_lines
 from nbsvm_cli.formats.svmlight import SvmlightInput
+from nbsvm_cli.stages.judging import BlockJudge
 from nbsvm_cli.stages.scoring import Scorer
-from nbsvm_cli.text.labels import read_classes
+from nbsvm_cli.text.labels import Classes, read_classes
 
 
 @click.command("evaluate", cls=ClusterCommand)
 @click.argument("model", type=INPUT)
 @inputs_argument("data")
-@json_option
+@report_options
+@click.option("--min-score", type=FRACTION, default=0.0, metavar="X", help="Judge `classify --min-score X`.")
 @click.option("--plot", type=OUTPUT, help="Draw the confusion matrix, as .png, .svg or .pdf.")
+@weight_option
 @text_options
 @names_option
 @scoring_options
+@beta_option
 @output_option
 @svmlight_options
 def command(
     model: str,
     data: tuple[str, ...],
     as_json: bool,
+    predictions: str | None,
+    positive: str | None,
+    tags: dict[str, str],
+    min_score: float,
     plot: str | None,
     reading: TextOptions,
     names: str | None,
     lcr: str | None,
     norm: str | None,
+    beta: float | None,
     output: str,
     zero_based: bool,
     threads: int,
     runner: Runner,
 ) -> None:
-    """Report accuracy, F1 and the confusion matrix.
+    """Report accuracy, F1, AUC and the confusion matrix.
 
     DATA is labelled text for a model from `fit`, and svmlight for a liblinear model.
 
     \b
     Example:
-      nbsvm evaluate tickets.model test.csv
-      nbsvm evaluate model.0.25 test.svm --lcr train.lcr --names vocab --json
+      nbsvm evaluate tickets.model test.csv --min-score 0.8 --predictions doubts.csv
+      nbsvm evaluate model test.svm --lcr train.lcr --beta 0.25 --names vocab --json
     """
     picture = Plot(plot) if plot else None
-    source: Input = model if os.path.isfile(model) and not model.startswith("/dev/") else read_whole(model)
+    source, options = rereadable(model), None
     if is_container(source):
-        if names or lcr or norm or zero_based:
+        if names or lcr or norm or zero_based or beta is not None:
             raise click.UsageError(
-                "--names, --lcr, --norm and --zero-based are for liblinear models, not those of `fit`."
+                "--names, --lcr, --norm, --beta and --zero-based are for liblinear models, not those of `fit`."
             )
         classifier = Classifier.load(source)
-        rows = TextInput(
-            data, reading.like(classifier.metadata.reading), threads, "learn", frozenset(classifier.labels)
+        reading, options = reading.like(classifier.metadata.reading), shlex.join(classifier.metadata.options)
+        text = TextInput(data, reading, threads, "learn", frozenset(classifier.labels))
+        report = _classifier_report(classifier, text, positive, min_score, predictions, runner)
+    else:
+        if reading != TextOptions() or min_score or predictions:
+            raise click.UsageError(
+                "--text and the other options for reading text, --min-score and --predictions are for models from "
+                "`fit`. A liblinear model reads svmlight: make that with `nbsvm vectorize --vocab`."
+            )
+        judge = BlockJudge(
+            Scorer(*load_model(source, lcr, norm, threads, beta)), read_classes(names) if names else None
         )
-        outcomes = merged_outcomes(runner.map(rows, Judge(classifier)))
-        result = named_report(outcomes, classifier.classes, classifier.multi_label)
-        options = shlex.join(classifier.metadata.options)
-    else:
-        scorer = Scorer(*load_model(source, lcr, norm, threads))
-        result, options = _liblinear_report(scorer, SvmlightInput(data, zero_based, threads), names, runner), None
+        report = _liblinear_report(judge, SvmlightInput(data, zero_based, threads), positive, runner)
     if picture:
-        picture.confusion(result)
+        picture.confusion(report)
     if as_json:
-        write_lines(output, [report_json(result, options=options, version=__version__)])
+        write_lines(output, [json_line(tags | report_fields(report) | {"options": options, "version": __version__})])
     else:
-        write_lines(output, [*report_lines(result), *(["", f"nbsvm {__version__} fit {options}"] if options else [])])
+        ending = [*tag_lines(tags), *([f"nbsvm {__version__} fit {options}"] if options else [])]
+        write_lines(output, [*report_lines(report), *(["", *ending] if ending else [])])
 
 
-def _liblinear_report(scorer: Scorer, rows: SvmlightInput, names: str | None, runner: Runner) -> Report:
-    if scorer.model.solver in REGRESSION:
-        raise NbsvmError("a regression model has no classes to report on. `nbsvm predict` prints its error.")
-    classes = read_classes(names) if names else None
-    outcomes = merged_outcomes(runner.map(rows, lambda block: count_outcomes(*scorer.judge(block))))
-    labels = sorted(labels_in(outcomes))
-    return report(outcomes, labels, [(classes and classes.name_of(label)) or str(label) for label in labels])
+def _classifier_report(
+    model: Classifier, data: TextInput, positive: str | None, min_score: float, predictions: str | None, runner: Runner
+) -> Report:
+    names = model.classes.names
+    multi = model.multi_label or bool(data.options.label_sep)
+    terms = Terms(multi, positive_class(model.classes, positive, multi), min_score)
+    if predictions:
+        tally, rows = judge_and_list(model, terms, data, runner)
+        write_predictions(predictions, rows, names, data.options)
+    else:
+        tally = Tally.merged(judged.tally for judged in runner.map(data, Judge(model, terms)))
+    tally.check_labels(data.name, model.classes)
+    return measure(tally, names, terms)
+
+
+def _liblinear_report(judge: BlockJudge, data: SvmlightInput, positive: str | None, runner: Runner) -> Report:
+    terms = Terms(positive=positive_class(Classes(judge.names), positive))
+    tally = Tally.merged(runner.map(data, partial(judge.tally, terms)))
+    tally.check_labels(data.name, Classes(judge.names))
+    return measure(tally, judge.names, terms)

@@ -1,16 +1,15 @@
-"""Counting right and wrong answers, in parts that add up, and the measures that follow from the counts."""
+"""The measures of right and wrong answers. Their cost follows the rows, never rows x classes."""
 
 import math
-from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows, pointers
 
-Z_95 = 1.959963984540054
+DEPTH = 5  # of the labels that a row's ranking is judged by
 METRICS = ("accuracy", "macro-f1", "micro-f1", "f1", "auc", "average-precision")
 
 
@@ -153,84 +152,19 @@ class Agreement(NamedTuple):
             return float(self.moments[0, 1] ** 2 / (self.moments[0, 0] * self.moments[1, 1]))
 
 
-class ClassScore(NamedTuple):
-    label: str
-    precision: float
-    recall: float
-    f1: float
-    support: int
-
-
-class Report(NamedTuple):
-    """For multi-label data, accuracy is the share of rows whose whole set of labels is right."""
-
-    rows: int
-    accuracy: float
-    interval: tuple[float, float]
-    macro_f1: float
-    micro_f1: float
-    classes: list[ClassScore]
-    confusion: Array | None  # [true, answered], in the order of `classes`
-    precision_at_1: float | None
-
-
-# A row's true labels and its answers, best first. Counters of these add up across blocks, folds and machines.
-Outcome = tuple[tuple[Hashable, ...], tuple[Hashable, ...]]
-
-
-def count_outcomes(truth: Array, answers: Array) -> Counter[Outcome]:
-    """Count the outcomes of rows that have one label each."""
-    pairs = Counter(zip(truth.tolist(), answers.tolist(), strict=True))
-    return Counter({((true,), (answer,)): count for (true, answer), count in pairs.items()})
-
-
-def merged_outcomes(parts: Iterable[Counter[Outcome]]) -> Counter[Outcome]:
-    total: Counter[Outcome] = Counter()
-    for part in parts:
-        total.update(part)
-    return total
-
-
-def labels_in(outcomes: Counter[Outcome]) -> set[Any]:
-    return {label for outcome in outcomes for labels in outcome for label in labels}
-
-
-def report(
-    outcomes: Counter[Outcome], labels: Sequence[Hashable], names: Sequence[str], *, multi: bool = False
-) -> Report:
-    """Return the measures over `labels`, which are those of `labels_in` in the order to show them."""
-    position = {label: at for at, label in enumerate(labels)}
-    support, answered, hits = np.zeros((3, len(labels)), np.int64)
-    confusion = None if multi else np.zeros((len(labels), len(labels)), np.int64)
-    right = first_right = 0
-    for (truth, answers), count in outcomes.items():
-        for counts, found in ((support, truth), (answered, answers), (hits, set(truth) & set(answers))):
-            for label in found:
-                counts[position[label]] += count
-        right += count * (set(truth) == set(answers))
-        first_right += count * (answers[0] in truth)
-        if confusion is not None:
-            confusion[position[truth[0]], position[answers[0]]] += count
-    rows, f1 = outcomes.total(), f1_score(hits, support, answered)
-    columns = (hits / np.maximum(answered, 1), hits / np.maximum(support, 1), f1, support)
-    return Report(
-        rows,
-        right / rows,
-        wilson_interval(right, rows),
-        float(f1.mean()),
-        float(f1_score(*np.sum([hits, support, answered], axis=1, keepdims=True))[0]),
-        [ClassScore(*row) for row in zip(names, *(column.tolist() for column in columns), strict=True)],
-        confusion,
-        first_right / rows if multi else None,
-    )
-
-
 def f1_score(hits: Array, support: Array, answered: Array) -> Array:
     return share(2 * hits, support + answered)
 
 
-def wilson_interval(right: int, rows: int) -> tuple[float, float]:
-    """Return Wilson's 95% score interval for a proportion."""
-    centre = (right + Z_95**2 / 2) / (rows + Z_95**2)
-    half = Z_95 * math.sqrt(right * (rows - right) / rows + Z_95**2 / 4) / (rows + Z_95**2)
-    return max(centre - half, 0.0), min(centre + half, 1.0)
+def ranking_measures(hits: Array, n_true: Array) -> dict[str, Array]:
+    """Return each row's precision, recall and nDCG among its first labels.
+
+    hits[i, k] says whether row i's label of rank k is true, of which it has n_true[i] > 0. It has 1 or DEPTH columns.
+    """
+    if hits.shape[1] == 1:
+        return {"p_at_1": hits[:, 0]}
+    gains = 1 / np.log2(np.arange(DEPTH) + 2)
+    return {f"p_at_{k}": hits[:, :k].mean(axis=1) for k in (1, 3, DEPTH)} | {
+        f"r_at_{DEPTH}": hits.sum(axis=1) / n_true,
+        f"ndcg_at_{DEPTH}": (hits * gains).sum(axis=1) / gains.cumsum()[np.minimum(n_true, DEPTH) - 1],
+    }

@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from nbsvm_cli.errors import NbsvmError, import_extra
-from nbsvm_cli.evaluation.metrics import Report
+from nbsvm_cli.evaluation.measuring import Report
+from nbsvm_cli.evaluation.metrics import share
+from nbsvm_cli.evaluation.report import WIDEST_JSON_MATRIX, count
 from nbsvm_cli.formats.files import open_output
 
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 MOST_NAMED_CLASSES = 60
+LONGEST_NAME = 80
 
 
 class Plot:
@@ -39,11 +42,17 @@ class Plot:
     def confusion(self, report: Report) -> None:
         if report.confusion is None:
             raise NbsvmError("multi-label data has no confusion matrix to draw. Leave out --plot.")
-        counts, names = report.confusion, [_as_text(each.label) for each in report.classes]
-        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        confusion, title = report.confusion, f"accuracy {report.accuracy:.2%}"
+        support = np.bincount(confusion.true, confusion.counts, len(confusion.names))
+        if len(support) > WIDEST_JSON_MATRIX:
+            drawn = confusion.most_confused(MOST_NAMED_CLASSES)
+            title += f"; the {len(drawn)} most confused of {len(support):,} classes"
+            confusion, support = confusion.among(drawn), support[drawn]
+        counts, names = confusion.matrix(), list(map(_as_text, confusion.names))
+        shares = share(counts, support[:, None])
         side = 4.5 + 0.3 * min(len(names), MOST_NAMED_CLASSES)
         self._figure.set_size_inches(side + 1, side)
-        axes = self._figure.add_subplot(xlabel="predicted", ylabel="true", title=f"accuracy {report.accuracy:.2%}")
+        axes = self._figure.add_subplot(xlabel="predicted", ylabel="true", title=title)
         image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
         self._figure.colorbar(image, shrink=0.7, label="share of the true class")
         if len(names) <= MOST_NAMED_CLASSES:
@@ -51,7 +60,8 @@ class Plot:
             axes.set_yticks(range(len(names)), names)
             for true, answer in zip(*counts.nonzero(), strict=True):
                 colour = "white" if shares[true, answer] > 0.5 else "black"
-                axes.text(answer, true, counts[true, answer], ha="center", va="center", color=colour, fontsize=8)
+                rows = count(counts[true, answer].round(1))
+                axes.text(answer, true, rows, ha="center", va="center", color=colour, fontsize=8)
         self._save()
 
     def _save(self) -> None:
@@ -61,4 +71,6 @@ class Plot:
 
 
 def _as_text(name: str) -> str:
-    return name.replace("$", r"\$")  # or matplotlib would typeset it as mathematics
+    """Return a name that matplotlib can draw: it fails on a lone surrogate, and takes $ to open mathematics."""
+    printable = "".join(character if character.isprintable() else "?" for character in name)
+    return (printable if len(name) <= LONGEST_NAME else printable[: LONGEST_NAME - 3] + "...").replace("$", r"\$")

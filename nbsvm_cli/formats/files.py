@@ -107,6 +107,12 @@ def read_whole(source: Input) -> Buffered:
     return Buffered(path_of(source), b"".join(read_chunks(source)))
 
 
+def rereadable(path: str) -> Input:
+    """Return an input that can be read twice, as a pipe cannot."""
+    on_disk = path != "-" and (os.path.isfile(path) or os.path.isdir(path)) and not path.startswith("/dev/")
+    return path if on_disk else read_whole(path)
+
+
 def whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes | None]:
     """Cut bytes into blocks that end with LF, CRLF or CR. A last None stands for a line that is over the limit."""
     pending: list[bytes | memoryview] = []

@@ -92,6 +92,15 @@ def holds_rows(path: str) -> bool:
     return False
 
 
+def is_svmlight(source: Input) -> bool:
+    """Say whether an input's first lines are svmlight and nothing else, as no labelled text is."""
+    if isinstance(source, str) and os.path.isdir(source):
+        return False
+    text = next(read_blocks(source, size=1 << 16), None)
+    block, _, error = parse_block("", text or b"\n", zero_based=True)
+    return error is None and len(block.rows.indices) > 0
+
+
 def no_rows(name: str) -> InputError:
     return InputError(name, None, "no rows. Check the step that wrote it.")
 

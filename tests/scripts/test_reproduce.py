@@ -88,7 +88,7 @@ def test_the_folds_are_those_of_cv(script, nbsvm, work):
     (score,) = data.scores(fit_and_answer)
     report = nbsvm("cv", *data.files, "--folds", 3, "--threads", 1, "--json", "--predictions", "answers.tsv")
     listed = [line.split("\t") for line in (work / "answers.tsv").read_text().splitlines()[1:]]
-    assert answers == {row[-1]: row[2] for row in listed}
+    assert answers == {row[4]: row[2] for row in listed}
     assert score == pytest.approx(100 * json.loads(report)["accuracy"], abs=0.01)
 
 

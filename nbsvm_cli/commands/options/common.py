@@ -28,6 +28,9 @@ def inputs_argument(name: str) -> Decorator:
 
 output_option = click.option("-o", "--output", type=OUTPUT, default="-", help="Write to this file instead of stdout.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+positive_option = click.option(
+    "--positive", metavar="LABEL", help="The one of two classes that is to be found.  [default: the later in order]"
+)
 threads_option = click.option(
     "--threads",
     type=click.IntRange(1, 1024),

@@ -1,9 +1,11 @@
 import csv
 import json
 import random
+import statistics
 from pathlib import Path
 
 import pytest
+from sklearn.metrics import roc_auc_score
 
 
 @pytest.mark.parametrize("options", ["", "--max-features 50", "--tune --ngrams 1"])
@@ -33,3 +35,24 @@ def test_predictions_put_a_mislabelled_row_first_and_agree_with_the_coverage_tab
         covered = [row["label"] == row["predicted"] for row in listed if float(row["score"]) >= level["min_score"]]
         assert level["coverage"] == pytest.approx(len(covered) / 300, abs=0.01)
         assert level["accuracy"] == pytest.approx(sum(covered) / len(covered), abs=0.01)
+
+
+def test_repeats_deal_new_folds_whose_scores_follow_from_the_predictions(nbsvm, rows, tsv):
+    options = "--folds", 3, "--repeats", 2, "--json", "--predictions", "p.csv", "--tag", "set=toy"
+    report = json.loads(nbsvm("cv", tsv(rows(120, 2)), *options))
+    listed = list(csv.DictReader(Path("p.csv").read_text().splitlines()))
+    assert (report["rows"], len(listed), len(report["folds"]), report["set"]) == (120, 240, 6, "toy")
+    first, second = ({row["line"]: row["fold"] for row in listed if row["repeat"] == each} for each in "12")
+    assert first.keys() == second.keys()
+    assert first != second
+    for fold in report["folds"]:
+        own = [row for row in listed if (int(row["repeat"]), int(row["fold"])) == (fold["repeat"], fold["fold"])]
+        assert fold["accuracy"] == pytest.approx(statistics.mean(row["label"] == row["predicted"] for row in own))
+    assert report["accuracy_sd"] == pytest.approx(statistics.stdev(fold["accuracy"] for fold in report["folds"]))
+    scores = [float(row["label_score"]) if row["label"] == "c1" else 1 - float(row["label_score"]) for row in listed]
+    assert report["auc"] == pytest.approx(roc_auc_score([row["label"] for row in listed], scores), abs=1e-3)
+
+
+def test_svmlight_is_sent_to_sweep(nbsvm, cases):
+    assert "nbsvm sweep --folds" in nbsvm.fails("cv", cases / "clean.svm")
+    assert "nbsvm sweep --folds" in nbsvm.fails("cv", input=(cases / "same_tabs.svm").read_bytes())

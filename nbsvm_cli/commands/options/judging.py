@@ -1,0 +1,30 @@
+"""Options of the commands that judge answers."""
+
+from collections.abc import Iterable, Sequence
+
+import click
+
+from nbsvm_cli.classifier.judging import Listed, listing
+from nbsvm_cli.commands.options.base import OUTPUT
+from nbsvm_cli.commands.options.common import json_option, positive_option, tag_option, together
+from nbsvm_cli.evaluation.report import JSON_KEYS
+from nbsvm_cli.formats.documents.cells import as_text
+from nbsvm_cli.formats.documents.layout import TextOptions, declared_format
+from nbsvm_cli.formats.documents.writing import write_table
+
+report_options = together(
+    json_option,
+    click.option("--predictions", type=OUTPUT, help="List each row's answer, the least probable given label first."),
+    positive_option,
+    tag_option(*JSON_KEYS),
+)
+
+
+def write_predictions(
+    path: str, rows: Iterable[Listed], names: Sequence[str], reading: TextOptions, more: Sequence[str] = ()
+) -> None:
+    header = ("id" if reading.id else "line", "label", "predicted", "score", "text", "label_score", *more)
+    cells = listing(rows, names, reading.label_sep or ",")
+    if declared_format(path, TextOptions()) in (None, "tsv"):  # this list is for a spreadsheet, whatever its format
+        cells = (tuple(map(as_text, row)) for row in cells)
+    write_table(path, header, cells, numbers=(3, *range(5, len(header))))
