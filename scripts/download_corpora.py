@@ -19,7 +19,7 @@ from nbsvm_cli.formats.files import write_lines, write_output
 
 TIMEOUT_SECONDS = 60
 BREAKS = re.compile("[\t-\r\x1c-\x1e\x85\u2028\u2029]")
-UNREADABLE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, ValueError)
+UNREADABLE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, OSError, KeyError, TypeError, ValueError)
 
 
 def fetch(url: str, checksum: str | None, downloads: Path) -> Path:
@@ -67,7 +67,8 @@ def convert(home: Home, files: list[Path], folder: Path) -> None:
 def install(name: str, data: Path) -> None:
     home, folder = HOMES[name], data / name
     if not all((folder / file).exists() for file in [*home.extras, *(f"{part}.tsv.gz" for part in home.rows)]):
-        convert(home, [fetch(url, checksum, data / "downloads") for url, checksum in home.files.items()], folder)
+        downloads = data / "downloads" / home.folder
+        convert(home, [fetch(url, checksum, downloads) for url, checksum in home.files.items()], folder)
     print(f"{folder} is ready", file=sys.stderr)
 
 

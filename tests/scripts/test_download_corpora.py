@@ -3,6 +3,8 @@
 import bz2
 import gzip
 import io
+import json
+import posixpath
 import tarfile
 import threading
 import zipfile
@@ -43,6 +45,21 @@ def story(split, topics, text, has_topics="YES"):
 def marked_up(title, body):
     return f"<TEXT>&#2;\n<TITLE>{title}</TITLE>\n<DATELINE>OSLO - </DATELINE><BODY>{body}\n&#3;</BODY></TEXT>"
 
+
+def record(subjects, **fields):
+    graph = [{"@id": "gnd:1-1", "sameAs": "Optik"}, {"@id": "TIBKAT", "dcterms:subject": subjects, **fields}]
+    return json.dumps({"@graph": graph}).encode()
+
+
+CLINC = {
+    "train": [["set a timer", "timer"]],
+    "val": [["timer please", "timer"]],
+    "test": [["flip a coin", "flip_coin"]],
+    "oos_train": [["unused", "oos"]],
+    "oos_val": [["who won", "oos"]],
+    "oos_test": [["how deep is the sea", "oos"], ["sing", "oos"]],
+}
+TIB = "tib-sid-main/library-records-dataset/data"
 
 FILES = {
     "rt-polaritydata.tar.gz": tar(
@@ -100,7 +117,53 @@ FILES = {
             + story("TRAIN", ["grain"], '<TEXT TYPE="UNPROC">&#2;\nRaw text\n&#3;</TEXT>')
             + story("TRAIN", ["grain"], marked_up("OUT", "Not in ModApte."), has_topics="NO"),
             "reut2-001.sgm": story("TEST", ["grain", "wheat"], '<TEXT TYPE="BRIEF">**<TITLE>SHORT\n</TITLE>Blah</TEXT>')
+            + story("TEST", ["grain"], marked_up("U.S. CORN", "Up 5 pct."))
+            + story("TEST", ["grain", "oat"], marked_up("OATS", "Two topics."))
             + story("NOT-USED", ["grain"], marked_up("OUT", "Not used.")),
+        }
+    ),
+    "tweet-emotion/mapping.txt": b"0\tanger\n1\tjoy",
+    "tweet-emotion/train_labels.txt": b"1\n",
+    "tweet-emotion/train_text.txt": b"yay \n",
+    "tweet-emotion/val_labels.txt": b"0\n",
+    "tweet-emotion/val_text.txt": b"grr \n",
+    "tweet-emotion/test_labels.txt": b"1\n",
+    "tweet-emotion/test_text.txt": b"at last \n",
+    "agnews/test.csv": b'"4","Probe lands","It said ""hello"", twice."\n',
+    "banking77/train.csv": b'text,category\r\n"\nWhere is it, my card?",card_arrival\r\n',
+    "banking77/test.csv": b"text,category\r\nNo card yet,card_arrival\r\n",
+    "banking77/label": b"card_arrival\n",
+    "banking77/seq.in": b"Still waiting\n",
+    "clinc150/data_full.json": json.dumps(CLINC).encode(),
+    "clinc150/label": b"timer\n",
+    "clinc150/seq.in": b"set a timer\n",
+    "stsa.binary.train": b"1 it 's fun .\n",
+    "stsa.binary.dev": b"0 dull .\n",
+    "stsa.binary.test": b"0 0 stars .\n",
+    "goemotions/emotions.txt": b"anger\njoy\nneutral",
+    "goemotions/train.tsv": b"Great, at last! \t0,1\te1\n",
+    "goemotions/dev.tsv": b"It is red.\t2\te2\n",
+    "goemotions/test.tsv": b"Hooray\t1\te3\n",
+    "ohsumed/5fa0c35dbe09453a8f724c3f3eb8b6f172deb18c.tar.gz": tar(
+        {
+            "text_gcn/data/ohsumed.txt": b"an index",
+            "text_gcn/data/ohsumed_single_23/training/C01/0000011": b"Fever.\n It rose.\n",
+            "text_gcn/data/ohsumed_single_23/test/C22/0000012": b"Mice.\n",
+        }
+    ),
+    "lid-lingua/3b2c08e4ee7109dc270015ecba9376a9407b8857.tar.gz": tar(
+        {
+            "lingua-py/language-testdata/sentences/de.txt": b"Null.\nEins.\nZwei.\nDrei.\nVier.\nFuenf.\n",
+            "lingua-py/language-testdata/word-pairs/de.txt": b"zwei worte\n",
+            "lingua-py/language-testdata/single-words/de.txt": b"wort\n",
+        }
+    ),
+    "tib-en/HEAD.tar.gz": tar(
+        {
+            f"{TIB}/train/Book/en/1.jsonld": record([{"@id": "gnd:1-1"}, {"@id": "gnd:2-X"}], title="A", abstract="B"),
+            f"{TIB}/train/Book/de/2.jsonld": record({"@id": "gnd:1-1"}, title="Licht", abstract="Hell"),
+            f"{TIB}/dev/Thesis/en/3.jsonld": record({"@id": "gnd:1-1"}, title=["C", "D"], abstract=["E", "F"]),
+            f"{TIB}/test/gold-standard-testset/Report/en/4.jsonld": record({"@id": "gnd:2-X"}, title="G", abstract="H"),
         }
     ),
     "news20.binary.bz2": bz2.compress(b"+1 1:0.5\n-1 2:0.5\n"),
@@ -120,7 +183,33 @@ EXPECTED = {
         "dev": ["christmas_tree\tsnow"],
         "test": ["sun\tbeach"],
     },
-    "reuters": {"train": ["grain\tRaw text", "grain,wheat\tCROP <UP> It grew."], "test": ["grain,wheat\tSHORT"]},
+    "reuters": {
+        "train": ["grain\tRaw text", "grain,wheat\tCROP <UP> It grew."],
+        "test": ["grain\tOATS Two topics.", "grain\tU.S. CORN Up 5 pct.", "grain,wheat\tSHORT"],
+    },
+    "r52": {"train": ["grain\traw text"], "test": ["grain\tu s corn up pct"]},
+    "tweet-emotion": {"train": ["joy\tyay"], "dev": ["anger\tgrr"], "test": ["joy\tat last"]},
+    "agnews": {"test": ['scitech\tProbe lands It said "hello", twice.']},
+    "banking77": {
+        "train": ["card_arrival\tWhere is it, my card?"],
+        "test": ["card_arrival\tNo card yet"],
+        "train-10shot": ["card_arrival\tStill waiting"],
+    },
+    "clinc150": {
+        "train": ["timer\tset a timer"],
+        "dev": ["timer\ttimer please"],
+        "test": ["flip_coin\tflip a coin"],
+        "train-10shot": ["timer\tset a timer"],
+    },
+    "sst2": {"train": ["pos\tit 's fun ."], "dev": ["neg\tdull ."], "test": ["neg\t0 stars ."]},
+    "goemotions": {"train": ["anger,joy\tGreat, at last!"], "dev": ["neutral\tIt is red."], "test": ["joy\tHooray"]},
+    "ohsumed": {"train": ["C01\tFever.  It rose."], "test": ["C22\tMice."]},
+    "lid-lingua": {
+        "train": ["de\tDrei.", "de\tEins.", "de\tVier.", "de\tZwei."],
+        "test": ["de\tFuenf.", "de\tNull."],
+        "test-word-pairs": ["de\tzwei worte"],
+    },
+    "tib-en": {"train": ["1-1,2-X\tA B"], "dev": ["1-1\tC D E F"], "test": ["2-X\tG H"]},
     "news20.binary": {},
 }
 
@@ -157,7 +246,7 @@ def download(server, root, work, monkeypatch):
     script = import_module("download_corpora")
 
     def moved(name, home):
-        sums = {url.rpartition("/")[2]: checksum for url, checksum in home.files.items()}
+        sums = {posixpath.join(home.folder, posixpath.basename(url)): checksum for url, checksum in home.files.items()}
         files = {
             f"http://127.0.0.1:{server.server_port}/{file}": checksum and sha256(FILES[file]).hexdigest()
             for file, checksum in sums.items()
@@ -179,6 +268,8 @@ def test_every_corpus_is_converted_and_each_file_is_fetched_once(download, serve
         assert found == parts
     assert gzip.decompress((work / "data/news20.binary/all.svm.gz").read_bytes()) == b"+1 1:0.5\n-1 2:0.5\n"
     assert (work / "data/livedoor/LICENSE.txt").read_text() == "== it-life-hack ==\nterms\n"
+    assert gzip.decompress((work / "data/clinc150/oos.txt.gz").read_bytes()) == b"how deep is the sea\nsing\n"
+    assert gzip.decompress((work / "data/clinc150/oos-dev.txt.gz").read_bytes()) == b"who won\n"
     assert download().exit_code == 0
     assert sorted(server.asked) == sorted(FILES)
 
@@ -222,8 +313,10 @@ def test_a_download_that_ends_early_is_not_kept(download, server):
         ("cr", "datasmall_NB_ACL12.zip", zipped({"custrev.pos": b"one\n"}), "has the rows {'all': 1}"),
         ("news20.binary", "news20.binary.bz2", b"<html>moved</html>", "cannot be read"),
         ("tweet-emoji", "mapping.txt", b"<html>moved</html>", "cannot be read"),
+        ("sst2", "stsa.binary.dev", b"<html>moved</html>", "cannot be read"),
+        ("banking77", "banking77/seq.in", b"one\ntwo\n", "cannot be read"),
     ],
-    ids=["not a zip", "too few rows", "not bzip2", "not a table"],
+    ids=["not a zip", "too few rows", "not bzip2", "not a table", "no label", "more texts than labels"],
 )
 def test_other_content_in_an_unpinned_file_is_refused(download, server, work, name, file, content, message):
     server.files[file] = content
