@@ -19,7 +19,7 @@ def two_classes() -> Iterator[Case]:
     """The blog post's pipeline."""
     for title, command, job in (
         ("split", "nbsvm split imdb.train.tsv out0 out1", "scikit_split"),
-        ("vectorize", "nbsvm vectorize imdb.train.tsv --ngrams 2 --save-vocab out.vocab -o out", "scikit_vectorize"),
+        ("vectorize", "nbsvm vectorize imdb.train.tsv --ngrams 2 --save-vocab out0 -o out", "scikit_vectorize"),
     ):
         yield Case(title, "imdb", command, Peer("scikit-learn", f"{PROGRAM} {job} imdb.train.tsv"))
     yield Case("vectorize --vocab", "imdb", recipe("imdb", "test.svm"))

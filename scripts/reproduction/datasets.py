@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nbsvm_cli.classifier.corpus import read_corpus
-from nbsvm_cli.formats.documents.reader import TextInput
-from reproduction.rows import Row, read_rows
+from reproduction.ours import nbsvm, scratch
+from reproduction.rows import Row, read_lines, read_rows
 
 Labels = frozenset[str]
 Method = Callable[[np.ndarray, np.ndarray], Sequence[Labels]]  # (training rows, test rows) -> an answer per test row
@@ -88,9 +87,14 @@ class Dataset:
         return [frozenset(labels.split(",")) for part in self._parts for labels, _ in part]
 
     def folds(self) -> np.ndarray:
-        """Return each row's fold, as `nbsvm cv` deals them."""
-        corpus = read_corpus(TextInput([str(self.files[0])], purpose="learn"))
-        return corpus.folds(self.benchmark.folds, 0)[np.argsort(corpus.origins)]
+        """Return each row's fold, as `nbsvm cv` deals them. They do not depend on the model, so a cheap one does."""
+        with scratch() as folder:
+            listing = folder / "rows.tsv"
+            options = ["--folds", self.benchmark.folds, "--ngrams", 1, "--predictions", listing]
+            nbsvm("cv", *self.files, *self.reading, *options)
+            header, *rows = (line.split("\t") for line in read_lines(listing))
+        rows.sort(key=lambda row: int(row[0]))
+        return np.array([int(row[header.index("fold")]) for row in rows])
 
     def scores(self, method: Method) -> list[float]:
         """Return micro-F1 in percent, of each test part or of all folds. With one label a row, that is accuracy."""
