@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents, Labels
-from nbsvm_cli.formats.files import Input, is_replaced, open_output
+from nbsvm_cli.formats.files import Input, is_replaced, name_of, open_output
 from nbsvm_cli.formats.svmlight import format_rows
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.vocabulary import Vocabulary, VocabularyBuilder
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency, tfidf
+
+if TYPE_CHECKING:
+    from nbsvm_cli.stages.encoding import EncoderVectorizer
 
 
 class Vectorizer:
@@ -41,13 +44,28 @@ class Vectorizer:
         container.save(path, "vocabulary", meta | {"classes": self.classes.to_stored()}, arrays | idf)
 
     @classmethod
-    def load(cls, source: Input) -> "Vectorizer":
-        def build(meta: dict[str, Any], arrays: dict[str, Array]) -> Vectorizer:
-            vocabulary = Vocabulary.from_stored(meta, arrays)
-            idf = container.checked(arrays["idf"], np.float64, len(vocabulary), 1) if "idf" in arrays else None
-            return cls(vocabulary, Classes.from_stored(meta["classes"]), idf)
+    def from_stored(cls, meta: dict[str, Any], arrays: dict[str, Array]) -> "Vectorizer":
+        vocabulary = Vocabulary.from_stored(meta, arrays)
+        idf = container.checked(arrays["idf"], np.float64, len(vocabulary), 1) if "idf" in arrays else None
+        return cls(vocabulary, Classes.from_stored(meta["classes"]), idf)
 
-        return container.load(source, {"vocabulary": build})
+    @classmethod
+    def load(cls, source: Input) -> "Vectorizer":
+        if not isinstance(vectorizer := load_vectorizer(source), Vectorizer):
+            raise InputError(name_of(source), None, "it holds an encoder, whose dimensions are no n-grams.")
+        return vectorizer
+
+
+def load_vectorizer(source: Input) -> "Vectorizer | EncoderVectorizer":
+    return container.load(source, {"vocabulary": stored_vectorizer})
+
+
+def stored_vectorizer(meta: dict[str, Any], arrays: dict[str, Array]) -> "Vectorizer | EncoderVectorizer":
+    if "encoder" not in meta:
+        return Vectorizer.from_stored(meta, arrays)
+    from nbsvm_cli.stages.encoding import EncoderVectorizer
+
+    return EncoderVectorizer.from_stored(meta, arrays)
 
 
 class VocabularyLearner:
@@ -98,17 +116,23 @@ class VocabularyLearner:
         kept = builder.by_frequency(min_df=self._min_df, max_features=self._max_features)
         if not len(kept):
             raise no_ngrams(name, self._min_df)
-        if None in self.labels and len(self.labels) > 1:
-            raise InputError(name, None, "some of this text has labels and some has none. Label all of it, or none.")
         idf = (
             inverse_document_frequency(builder.frequencies[kept, None], builder.n_documents) if self._use_idf else None
         )
-        classes = Classes.learn(self.labels, exact=data.options.exact_labels)
-        classes.warn_if_renumbered()
-        return Vectorizer(builder.vocabulary(kept), classes, idf), builder.renumbering(kept)
+        return Vectorizer(builder.vocabulary(kept), learn_classes(self.labels, data), idf), builder.renumbering(kept)
 
 
-def save_with_rows(vectorizer: Vectorizer, vocab: str, rows: Iterator[memoryview], output: str) -> None:
+def learn_classes(labels: Counter[Labels | None], data: TextInput) -> Classes:
+    if None in labels and len(labels) > 1:
+        raise InputError(data.name, None, "some of this text has labels and some has none. Label all of it, or none.")
+    classes = Classes.learn(labels, exact=data.options.exact_labels)
+    classes.warn_if_renumbered()
+    return classes
+
+
+def save_with_rows(
+    vectorizer: "Vectorizer | EncoderVectorizer", vocab: str, rows: Iterator[memoryview], output: str
+) -> None:
     with open_output(output) as stream:
         if stream.seekable() or is_replaced(output):  # a full disk then leaves the old rows with their old vocabulary
             stream.writelines(rows)

@@ -1,0 +1,86 @@
+"""Text to svmlight rows of an encoder's vectors."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.core.runner import Runner
+from nbsvm_cli.errors import quote
+from nbsvm_cli.formats import container
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.documents.records import Documents, Labels
+from nbsvm_cli.formats.sink import FileSink
+from nbsvm_cli.formats.svmlight import format_rows
+from nbsvm_cli.text.encoder.model import Encoder
+from nbsvm_cli.text.labels import Classes
+
+ROWS_A_CHUNK = 512
+GROWTH = 100  # about how many times longer a vector's text is than a sentence
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,15})?")
+_FIRST_CODE = 10**9
+
+
+class LabelCodes(Classes):
+    """Numbers for labels when no vocabulary holds them. Each comes from its label alone, so all files agree on it."""
+
+    def __init__(self, *, exact: bool) -> None:
+        super().__init__([], "exact" if exact else "loose")
+        self._coded: dict[int, str] = {}
+
+    def _number(self, labels: Labels) -> float:
+        if len(labels) != 1:
+            return super()._number(labels)
+        label = self.identity(labels[0])
+        if _PLAIN_NUMBER.fullmatch(label):
+            return float(label)
+        digest = hashlib.sha256(label.encode(errors="surrogatepass")).digest()
+        code = _FIRST_CODE + int.from_bytes(digest[:8]) % _FIRST_CODE
+        if not self._coded:
+            progress.warn("each label is written as a hash of its name. LightGBM needs 0, 1, ...: give --save-vocab.")
+        if (other := self._coded.setdefault(code, label)) != label:
+            raise ValueError(f"the labels {quote(label)} and {quote(other)} have the same hash. Give --save-vocab.")
+        return code
+
+
+class EncoderVectorizer:
+    """An encoder, and the numbers of the labels. Its vocabulary file holds both."""
+
+    def __init__(self, encoder: Encoder, classes: Classes) -> None:
+        self.encoder, self.classes = encoder, classes
+
+    def write(self, data: TextInput, output: str, runner: Runner) -> None:
+        runner.write(FileSink(output), data, lambda part: self.svmlight_text(part.batches(), part.threads), GROWTH)
+
+    def svmlight_text(self, batches: Iterable[Documents], threads: int) -> Iterator[memoryview]:
+        def chunks() -> Iterator[tuple[int, memoryview]]:
+            for documents in batches:
+                labels = self.classes.svmlight_labels(documents)
+                for start in range(0, len(labels), ROWS_A_CHUNK):
+                    chunk = slice(start, start + ROWS_A_CHUNK)
+                    vectors = self.encoder.encode(documents.texts[chunk], threads)
+                    yield len(vectors), format_rows(labels[chunk], dense_rows(vectors.astype(np.float64)))
+
+        return (text for _, text in progress.track(chunks(), "encoding", unit=" texts", size=lambda chunk: chunk[0]))
+
+    def save(self, path: str) -> None:
+        meta, arrays = self.encoder.to_stored()
+        container.save(path, "vocabulary", {"encoder": meta, "classes": self.classes.to_stored()}, arrays)
+
+    @classmethod
+    def from_stored(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> "EncoderVectorizer":
+        return cls(Encoder.from_stored(meta["encoder"], arrays), Classes.from_stored(meta["classes"]))
+
+
+def count_labels(batches: Iterable[Documents]) -> Counter[Labels | None]:
+    return Counter(labels for documents in batches for labels in documents.labels)
+
+
+def dense_rows(matrix: Array) -> Rows:
+    n_rows, width = matrix.shape
+    return Rows(np.arange(n_rows + 1) * width, np.tile(np.arange(width, dtype=np.int32), n_rows), matrix.reshape(-1))

@@ -1,0 +1,1 @@
+"""A frozen sentence encoder in ONNX form, which turns each text into a vector. See docs/encoder.md."""
