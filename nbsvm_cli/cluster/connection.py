@@ -27,10 +27,10 @@ from nbsvm_cli.errors import NbsvmError
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 60
 POLL_SECONDS = 1
-_held: "WeakValueDictionary[str, Held]" = WeakValueDictionary()
+_copies_here: "WeakValueDictionary[str, WorkerCopy]" = WeakValueDictionary()
 
 
-class Held:
+class WorkerCopy:
     """A worker's copy of a function and its model. Should Dask move a task, its copy joins the one that is there."""
 
     def __init__(self, token: str, pickled: bytes) -> None:
@@ -40,18 +40,18 @@ class Held:
         return self.size
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _hold, (self.token, cloudpickle.dumps(self.function))
+        return _worker_copy, (self.token, cloudpickle.dumps(self.function))
 
 
-def _hold(token: str, pickled: bytes) -> Held:
-    return _held.get(token) or _held.setdefault(token, Held(token, pickled))
+def _worker_copy(token: str, pickled: bytes) -> WorkerCopy:
+    return _copies_here.get(token) or _copies_here.setdefault(token, WorkerCopy(token, pickled))
 
 
-def _call(held: Held, item: Any) -> Any:
-    return held.function(item)
+def _call(copy: WorkerCopy, item: Any) -> Any:
+    return copy.function(item)
 
 
-class Shared:
+class Broadcast:
     """A function that is sent to each worker once. Unlike scattered data, a task's result outlives its worker."""
 
     def __init__(self, connection: "Connection", function: Callable[[Any], Any]) -> None:
@@ -62,7 +62,7 @@ class Shared:
 
     def submit(self, item: Any, worker: str) -> Future:
         if worker not in self._copies:
-            self._copies[worker] = self._connection.submit(_hold, self._token, self._pickled, worker=worker)
+            self._copies[worker] = self._connection.submit(_worker_copy, self._token, self._pickled, worker=worker)
         return self._connection.submit(_call, self._copies[worker], item, worker=worker)
 
 
@@ -72,7 +72,7 @@ class Connection(ExitStack):
     def __init__(self, address: str, local_workers: int) -> None:
         super().__init__()
         self._address, self._local_workers = address, local_workers
-        self._latest: Shared | None = None
+        self._latest: Broadcast | None = None
 
     @cached_property
     def _client(self) -> Client:
@@ -99,8 +99,8 @@ class Connection(ExitStack):
         self.callback(gc.unfreeze)
         return client
 
-    def share(self, function: Callable[[Any], Any]) -> Shared:
-        return Shared(self, function)
+    def broadcast(self, function: Callable[[Any], Any]) -> Broadcast:
+        return Broadcast(self, function)
 
     def submit(self, function: Callable[..., Any], *arguments: Any, worker: str | None = None) -> Future:
         """Start a task, on `worker` for as long as that lives."""
@@ -122,14 +122,14 @@ class Connection(ExitStack):
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """Yield function(item) in order, taking items only a little ahead of the workers."""
         if self._latest is None or self._latest.function is not function:  # a search maps one function many times
-            self._latest = self.share(function)
-        shared = self._latest
+            self._latest = self.broadcast(function)
+        broadcast = self._latest
         pending: deque[tuple[str, Future]] = deque()
         for item in items:
             workers = self.workers()
             busy = Counter(worker for worker, future in pending if not future.done())
             worker = min((busy[worker] / threads, worker) for worker, threads in workers.items())[1]
-            pending.append((worker, shared.submit(item, worker)))
+            pending.append((worker, broadcast.submit(item, worker)))
             while len(pending) >= 2 * sum(workers.values()):
                 yield self.result(pending.popleft()[1])
         while pending:
@@ -179,7 +179,7 @@ def _quiet() -> Iterator[None]:
     logging.disable(logging.CRITICAL)
     try:
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")  # see `Shared`
+            warnings.filterwarnings("ignore", "Sending large graph")  # see `Broadcast`
             yield
     finally:
         logging.disable(logging.NOTSET)

@@ -1,7 +1,7 @@
-"""A worker's part of training: its share of the rows, and their loss, gradient and Hessian products.
+"""A worker's part of training: its partition of the rows, and their loss, gradient and Hessian products.
 
 A row is x = (factor * row, bias), where the factor is that of --norm. Ratios never appear: the client multiplies them
-into each vector that it sends and receives. Vectors hold the share's own features, then the bias feature.
+into each vector that it sends and receives. Vectors hold the partition's own features, then the bias feature.
 """
 
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from nbsvm_cli.stages.training import checked_labels
 from nbsvm_cli.weighting.ratios import Scaling, row_factors
 
 
-class Share:
+class Partition:
     """The rows of some pieces. Index i stands for features[i]: an index of the data, or a place among the ratios."""
 
     def __init__(self, pieces: Sequence[Piece], threads: int, solver: int, scaling: Scaling | None) -> None:
@@ -81,7 +81,7 @@ class Share:
         return total
 
 
-class Contest(NamedTuple):
+class OneVsRest(NamedTuple):
     """One label against the others, with the C of each side."""
 
     solver: int
@@ -91,32 +91,32 @@ class Contest(NamedTuple):
 
 
 class Point(NamedTuple):
-    """The share's loss at some weights, and its first and second derivatives by each row's score."""
+    """The partition's loss at some weights, and its first and second derivatives by each row's score."""
 
     loss: float
     slopes: Array
     curvatures: Array
 
 
-def factors_of(share: Share, norm: str, squares: Array | None) -> Array:
-    return np.concatenate([row_factors(norm, rows, squares)[:, 0] for rows in share.blocks])
+def factors_of(partition: Partition, norm: str, squares: Array | None) -> Array:
+    return np.concatenate([row_factors(norm, rows, squares)[:, 0] for rows in partition.blocks])
 
 
-def point_at(share: Share, factors: Array, contest: Contest, weights: Array) -> Point:
+def point_at(partition: Partition, factors: Array, problem: OneVsRest, weights: Array) -> Point:
     """With m = y w.x, a row's loss is C ln(1 + exp(-m)) for -s 0, and C max(0, 1 - m) ** 2 for -s 2."""
-    positive = share.labels == contest.label
-    signs, costs = np.where(positive, 1.0, -1.0), np.where(positive, *contest.costs)
-    margins = signs * share.times(factors, weights)
-    if contest.solver in LOGISTIC:
-        doubts = np.exp(-np.logaddexp(0, margins))
-        return Point(costs @ np.logaddexp(0, -margins), -costs * signs * doubts, costs * doubts * (1 - doubts))
-    shortfalls = np.maximum(1 - margins, 0)
-    return Point(costs @ np.square(shortfalls), -2 * costs * signs * shortfalls, 2 * costs * (shortfalls > 0))
+    positive = partition.labels == problem.label
+    signs, costs = np.where(positive, 1.0, -1.0), np.where(positive, *problem.costs)
+    margins = signs * partition.times(factors, weights)
+    if problem.solver in LOGISTIC:
+        p_wrong = np.exp(-np.logaddexp(0, margins))
+        return Point(costs @ np.logaddexp(0, -margins), -costs * signs * p_wrong, costs * p_wrong * (1 - p_wrong))
+    slacks = np.maximum(1 - margins, 0)
+    return Point(costs @ np.square(slacks), -2 * costs * signs * slacks, 2 * costs * (slacks > 0))
 
 
-def gradient(share: Share, factors: Array, point: Point) -> tuple[float, Array]:
-    return point.loss, share.transposed_times(factors, point.slopes)
+def gradient(partition: Partition, factors: Array, point: Point) -> tuple[float, Array]:
+    return point.loss, partition.transposed_times(factors, point.slopes)
 
 
-def hessian_product(share: Share, factors: Array, point: Point, direction: Array) -> tuple[float, Array]:
-    return point.loss, share.transposed_times(factors, point.curvatures * share.times(factors, direction))
+def hessian_product(partition: Partition, factors: Array, point: Point, direction: Array) -> tuple[float, Array]:
+    return point.loss, partition.transposed_times(factors, point.curvatures * partition.times(factors, direction))

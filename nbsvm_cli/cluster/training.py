@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from nbsvm_cli.cluster import losses
-from nbsvm_cli.cluster.losses import Contest, Share
+from nbsvm_cli.cluster.losses import OneVsRest, Partition
 from nbsvm_cli.cluster.pieces import Piece
 from nbsvm_cli.cluster.runner import STREAMED_PIECE, ClusterRunner
 from nbsvm_cli.core import progress
@@ -27,22 +27,22 @@ PATIENT_ROUNDS = 200
 MOST_ITERATIONS = 1000
 
 
-class SpreadRows:
-    """A share of the rows on each worker. If one dies, Dask reads its share again on another."""
+class DistributedRows:
+    """A partition of the rows on each worker. If one dies, Dask reads its partition again on another."""
 
     def __init__(self, cluster: ClusterRunner, data: SvmlightInput, solver: int, scaling: Scaling | None) -> None:
         self.connection = connection = cluster.connection
         workers = connection.workers()
-        load = connection.share(lambda job: Share(job[0], job[1], solver, scaling))
+        load = connection.broadcast(lambda job: Partition(job[0], job[1], solver, scaling))
         runs = _runs(cluster.pieces(data, STREAMED_PIECE), list(workers.values()))
         loaded = [load.submit((run, workers[worker]), worker) for worker, run in zip(workers, runs, strict=True) if run]
-        summaries = [connection.submit(Share.summary, share) for share in loaded]
-        self.shares: list[Any] = []
+        summaries = [connection.submit(Partition.summary, partition) for partition in loaded]
+        self.partitions: list[Any] = []
         self.features: list[Array] = []
         self.counts: Counter[int] = Counter()
-        for share, (features, counts) in zip(loaded, map(connection.result, summaries), strict=True):
+        for partition, (features, counts) in zip(loaded, map(connection.result, summaries), strict=True):
             if counts:
-                self.shares.append(share)
+                self.partitions.append(partition)
                 self.features.append(features)
                 self.counts.update(counts)
         if not self.counts:
@@ -60,14 +60,14 @@ def _runs(pieces: Sequence[Piece], threads: Sequence[int]) -> list[list[Piece]]:
 class Objective:
     """f(w) = w.w / 2 + the rows' losses. The last weight is the bias's, and `scales` are the ratios, then -B."""
 
-    def __init__(self, rows: SpreadRows, contest: Contest, scales: Array, regularize_bias: bool) -> None:
-        self._rows, self._contest, self._scales, self._regularize_bias = rows, contest, scales, regularize_bias
+    def __init__(self, rows: DistributedRows, problem: OneVsRest, scales: Array, regularize_bias: bool) -> None:
+        self._rows, self._problem, self._scales, self._regularize_bias = rows, problem, scales, regularize_bias
         self._submit = rows.connection.submit
         self._places = [np.append(features, np.int32(rows.width)) for features in rows.features]
-        squares = (np.square(scales.take(own))[:, None] if contest.norm == "after" else None for own in self._places)
-        self._held = [
-            (share, self._submit(losses.factors_of, share, contest.norm, own))
-            for share, own in zip(rows.shares, squares, strict=True)
+        squares = (np.square(scales.take(own))[:, None] if problem.norm == "after" else None for own in self._places)
+        self._inputs = [
+            (partition, self._submit(losses.factors_of, partition, problem.norm, own))
+            for partition, own in zip(rows.partitions, squares, strict=True)
         ]
         self._at: Array = np.empty(0)
         self._points: list[Any] = []
@@ -86,18 +86,18 @@ class Objective:
         return product
 
     def _states(self, weights: Array) -> list[tuple[Any, ...]]:
-        """Return each worker's share, row factors and point, as futures. The point stays there for later products."""
+        """Return each worker's partition, row factors and point, as futures. The point stays for later products."""
         if not np.array_equal(weights, self._at):
-            pairs = zip(self._held, self._parts(weights), strict=True)
-            self._points = [self._submit(losses.point_at, *held, self._contest, part) for held, part in pairs]
+            pairs = zip(self._inputs, self._parts(weights), strict=True)
+            self._points = [self._submit(losses.point_at, *inputs, self._problem, part) for inputs, part in pairs]
             self._at = weights.copy()
-        return [(*held, point) for held, point in zip(self._held, self._points, strict=True)]
+        return [(*inputs, point) for inputs, point in zip(self._inputs, self._points, strict=True)]
 
     def _parts(self, vector: Array) -> Iterator[Array]:
         return map((vector * self._scales).take, self._places)
 
     def _sum(self, futures: Iterable[Any]) -> tuple[float, Array]:
-        """Add in the shares' order, so that the model does not depend on which worker held which."""
+        """Add in the partitions' order, so that the model does not depend on which worker held which."""
         loss, total = 0.0, np.zeros(len(self._scales))
         for places, (own_loss, own) in zip(self._places, map(self._rows.connection.result, futures), strict=True):
             loss += own_loss
@@ -114,7 +114,7 @@ class Objective:
 
 def train(cluster: Runner, data: SvmlightInput, settings: Settings, scaling: Scaling | None) -> LinearModel:
     assert isinstance(cluster, ClusterRunner)
-    rows = SpreadRows(cluster, data, settings.solver, scaling)
+    rows = DistributedRows(cluster, data, settings.solver, scaling)
     classes = [1, -1] if set(rows.counts) == {1, -1} else list(rows.counts)  # liblinear's order
     indices = scaling.ratios.features[: rows.width] if scaling else np.arange(rows.width)
     n_features = int(indices.max(initial=-1)) + 1
@@ -131,9 +131,9 @@ def train(cluster: Runner, data: SvmlightInput, settings: Settings, scaling: Sca
             labels = scaling.ratios.labels
             scales[:-1] = scaling.ratios.values[: rows.width, labels.index(label) if labels else 0]
         sides = costs[label], cost if len(classes) > 2 else costs[classes[1]]
-        contest = Contest(settings.solver, label, sides, scaling.norm if scaling else "none")
+        problem = OneVsRest(settings.solver, label, sides, scaling.norm if scaling else "none")
         smaller_side = min(rows.counts[label], rows.counts.total() - rows.counts[label]) / rows.counts.total()
-        objective = Objective(rows, contest, scales, settings.regularize_bias)
+        objective = Objective(rows, problem, scales, settings.regularize_bias)
         found = _minimum(objective, len(scales), settings, smaller_side)
         weights[indices, column], weights[-1, column] = found[:-1], found[-1]
     model = LinearModel(settings.solver, tuple(classes), weights[: n_features + (settings.bias >= 0)], settings.bias)

@@ -1,15 +1,16 @@
-from functools import reduce
+from itertools import chain
 
 import click
 
 from nbsvm_cli.commands.options.base import ALPHA
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, svmlight_options
+from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.files import write_output
-from nbsvm_cli.formats.ratio_file import format_ratios
+from nbsvm_cli.formats.ratio_file import format_header, format_ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.weighting.ratios import PresenceCounts, count_presence
+from nbsvm_cli.weighting.presence import ClassRatios, count_presence, merged_presence
 
 
 @click.command("calc-lcr", cls=ClusterCommand)
@@ -30,13 +31,14 @@ def command(
     """Compute each feature's log-count ratio.
 
     ALPHA, above 0, is added to every count. Of two labels the larger is positive; more labels get a column each.
+    It has no default: the paper's is 1, and `fit`'s 0.25.
 
     \b
     Example:
       nbsvm calc-lcr 0.25 train.svm > train.lcr
     """
     rows = SvmlightInput(data, zero_based, threads)
-    counts = reduce(PresenceCounts.merged, runner.each(rows, count_presence))
-    ratios = counts.ratios(rows.name, alpha=alpha, blog_smoothing=blog_smoothing)
-    del counts
-    write_output(output, format_ratios(ratios, threads))
+    presence = merged_presence(runner.each(rows, count_presence))
+    ratios = ClassRatios(rows.name, presence, alpha=alpha, blog_smoothing=blog_smoothing)
+    lines = ordered_map(lambda part: format_ratios(ratios.piece(part)), ratios.pieces(), threads)
+    write_output(output, chain([format_header(ratios.labels)], lines))

@@ -1,9 +1,5 @@
 import os
-import select
-import stat
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
@@ -11,14 +7,17 @@ from nbsvm_cli.classifier import page
 from nbsvm_cli.classifier.explanation import explain, highlights, strongest_ngrams
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
-from nbsvm_cli.commands.options.common import output_option
+from nbsvm_cli.commands.options.common import beta_option, output_option
+from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.text import text_options
-from nbsvm_cli.core import progress
-from nbsvm_cli.formats.documents.cells import format_cells, is_csv
+from nbsvm_cli.core.parallel import available_cores
+from nbsvm_cli.formats.container import is_container
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
-from nbsvm_cli.formats.files import open_output
+from nbsvm_cli.formats.documents.writing import write_table
+from nbsvm_cli.formats.files import Input, read_whole, write_output
 
+Strongest = Iterable[tuple[str, Sequence[tuple[str, float]]]]  # each class, with its n-grams and their weights
 Section = tuple[Sequence[Sequence[str]], str]  # rows of the table, and the same as HTML
 
 
@@ -27,58 +26,81 @@ Section = tuple[Sequence[Sequence[str]], str]  # rows of the table, and the same
 @click.argument("text", type=INPUT, nargs=-1)
 @click.option("--top", type=click.IntRange(1), default=15, metavar="K", help="List K n-grams each.  [default: 15]")
 @click.option("--html", type=OUTPUT, help="Also write a page, with the texts highlighted.")
+@click.option("--names", type=INPUT, help="Name a liblinear model's features and classes as this vocabulary does.")
+@click.option("--lcr", type=INPUT, help="The ratios that scaled a liblinear model's training rows.")
+@beta_option
 @text_options
 @output_option
-def command(model: str, text: tuple[str, ...], top: int, html: str | None, reading: TextOptions, output: str) -> None:
+def command(
+    model: str,
+    text: tuple[str, ...],
+    top: int,
+    html: str | None,
+    names: str | None,
+    lcr: str | None,
+    beta: float | None,
+    reading: TextOptions,
+    output: str,
+) -> None:
     """Show the n-grams behind each class, or each text.
 
-    With no text, it lists each class's strongest n-grams. With text, it lists each row's contributions, which add up
-    to its score: the logit of its label.
+    With no TEXT, it lists each class's strongest n-grams, for a model from `fit` or from `train`. With TEXT, which is
+    stdin only if given as `-`, it lists each row's contributions, which add up to its score: the logit of its label.
 
     \b
     Example:
       nbsvm explain tickets.model --top 5
       nbsvm explain tickets.model new.csv --html why.html
+      nbsvm explain svm.model --names vocab --lcr train.lcr --beta 0.25
     """
-    classifier = Classifier.load(model)
-    text = text or (("-",) if model != "-" and _stdin_has_text() else ())
-    if text:
-        data = TextInput(text, reading.like(classifier.metadata.reading), 1, "answer", frozenset(classifier.labels))
-        header, sections = (
-            ["row", "label", "score", "ngram", "contribution"],
-            _documents(classifier, data, top, bool(html)),
-        )
+    source: Input = model if os.path.isfile(model) and not model.startswith("/dev/") else read_whole(model)
+    if not is_container(source):
+        if text:
+            raise click.UsageError(
+                "only a model from `fit` explains TEXT. Leave it out to list the strongest features."
+            )
+        sections = _classes(_liblinear_features(source, names, lcr, beta, top))
+    elif names or lcr or beta is not None:
+        raise click.UsageError("--names, --lcr and --beta are for liblinear models, not those of `fit`.")
+    elif text:
+        sections = _documents(Classifier.load(source), text, reading, top, bool(html))
     else:
-        header, sections = ["class", "ngram", "weight"], _classes(classifier, top)
-    with ExitStack() as stack:
-        table = stack.enter_context(open_output(output))
-        web = stack.enter_context(open_output(html or os.devnull))
-        table.write(format_cells([header], as_csv=is_csv(output)))
-        web.write(page.start(documents=bool(text)).encode())
+        sections = _classes(strongest_ngrams(Classifier.load(source), top))
+    _write(sections, output, html, documents=bool(text))
+
+
+def _write(sections: Iterable[Section], output: str, html: str | None, *, documents: bool) -> None:
+    parts = [page.start(documents=documents)]
+
+    def table() -> Iterator[Sequence[str]]:
         for rows, section in sections:
-            with suppress(*[BrokenPipeError] * bool(html)):  # `| head` must not cost the page
-                table.write(format_cells(rows, as_csv=is_csv(output), numbers=(2, 4)))
-            web.write(section.encode(errors="replace"))
-        web.write(page.END.encode())
+            if html:
+                parts.append(section)
+            yield from rows
+
+    header = ["row", "label", "score", "ngram", "contribution"] if documents else ["class", "ngram", "weight"]
+    write_table(output, header, table(), numbers=(2, 4))
+    if html:
+        write_output(html, (part.encode(errors="replace") for part in [*parts, page.END]))
 
 
-def _stdin_has_text() -> bool:
-    """Say whether text was piped or redirected in. A pipe that a script merely inherited must not block."""
-    with suppress(OSError, ValueError):
-        if stat.S_ISCHR(os.fstat(sys.stdin.fileno()).st_mode):
-            return False
-        if not select.select([sys.stdin], [], [], 2)[0]:
-            progress.warn("no text has come on stdin, so these are the classes' n-grams. Give `-` to wait for text.")
-            return False
-    return bool(sys.stdin.buffer.peek(1)) if hasattr(sys.stdin.buffer, "peek") else False
+def _liblinear_features(source: Input, names: str | None, lcr: str | None, beta: float | None, top: int) -> Strongest:
+    from nbsvm_cli.stages.strongest import strongest_features
+    from nbsvm_cli.stages.vectorizing import Vectorizer
+
+    model, scaling = load_model(source, lcr, None, available_cores(), beta)
+    return list(strongest_features(model, scaling, Vectorizer.load(names) if names else None, top))
 
 
-def _classes(model: Classifier, top: int) -> Iterator[Section]:
-    for name, ngrams in strongest_ngrams(model, top):
+def _classes(strongest: Strongest) -> Iterator[Section]:
+    for name, ngrams in strongest:
         yield [(name, ngram, f"{weight:.6f}") for ngram, weight in ngrams], page.class_section(name, ngrams)
 
 
-def _documents(model: Classifier, data: TextInput, top: int, html: bool) -> Iterator[Section]:
+def _documents(
+    model: Classifier, paths: Sequence[str], reading: TextOptions, top: int, html: bool
+) -> Iterator[Section]:
+    data = TextInput(paths, reading.like(model.metadata.reading), 1, "answer", frozenset(model.labels))
     count = 0
     for batch in data.batches():
         for row, text in enumerate(batch.texts):

@@ -4,14 +4,15 @@ import click
 
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, check_files
 from nbsvm_cli.commands.options.cluster import ClusterCommand
-from nbsvm_cli.commands.options.common import names_option, scoring_options, svmlight_options
+from nbsvm_cli.commands.options.common import beta_option, names_option, scoring_options, svmlight_options
 from nbsvm_cli.commands.options.loading import load_model
+from nbsvm_cli.core import progress
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.metrics import Agreement
 from nbsvm_cli.formats.files import is_stdout, write_lines
 from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.stages.prediction import Predictor
+from nbsvm_cli.stages.prediction import Predictor, is_unlabelled
 from nbsvm_cli.stages.scoring import Scorer
 
 
@@ -21,8 +22,9 @@ from nbsvm_cli.stages.scoring import Scorer
 @click.argument("out", type=OUTPUT, required=False)
 @click.option("-b", "probabilities", type=click.IntRange(0, 1), default=0, metavar="0|1", help="1 adds probabilities.")
 @click.option("-q", "quiet", is_flag=True, help="Do not print the accuracy.")
-@click.option("--scores", is_flag=True, help="Add the decision values, in the model's label order, after tabs.")
+@click.option("--scores", is_flag=True, help="Add the decision values, after tabs.")
 @names_option
+@beta_option
 @scoring_options
 @click.option("-o", "--output", type=OUTPUT, help="The same as OUT.")
 @svmlight_options
@@ -34,6 +36,7 @@ def command(
     quiet: bool,
     scores: bool,
     names: str | None,
+    beta: float | None,
     lcr: str | None,
     norm: str | None,
     output: str | None,
@@ -43,7 +46,8 @@ def command(
 ) -> None:
     """Label svmlight rows, as liblinear's `predict` does.
 
-    Without OUT, the labels go to stdout and the accuracy to stderr.
+    Without OUT, the labels go to stdout and the accuracy to stderr. With two classes, a positive score means the larger
+    label; with more, the scores are in the model's label order. Unlike `classify`'s, they are no probabilities.
 
     \b
     Example:
@@ -60,7 +64,7 @@ def command(
         from nbsvm_cli.text.labels import read_classes
 
         classes = read_classes(names)
-    scorer = Scorer(*load_model(model, lcr, norm, threads))
+    scorer = Scorer(*load_model(model, lcr, norm, threads, beta))
     predictor = Predictor(scorer, probabilities=bool(probabilities), scores=scores, classes=classes)
     total, sink = Agreement(), FileSink(target, b"".join(predictor.header()))
     rows = SvmlightInput(data, zero_based, threads)
@@ -68,7 +72,10 @@ def command(
         total = total.merged(agreement)
     if quiet:
         return
-    if is_stdout(target):
+    if is_unlabelled(total):
+        cause = "every row has the label 0, which `vectorize` gives to unlabelled text"
+        progress.warn(f"no accuracy is given: {cause}. {total.right} of {total.rows} answers are 0.")
+    elif is_stdout(target):
         print(*predictor.summary(total), sep="\n", file=sys.stderr)
     else:
         write_lines("-", predictor.summary(total))

@@ -1,11 +1,11 @@
 import click
 
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, Real
-from nbsvm_cli.commands.options.common import seed_option, svmlight_options
+from nbsvm_cli.commands.options.common import seed_option, split_repeats_option, svmlight_options
 from nbsvm_cli.commands.options.text import group_option, text_options
-from nbsvm_cli.core.sampling import stratified_split
 from nbsvm_cli.formats.documents.layout import TextOptions
-from nbsvm_cli.formats.files import write_together
+from nbsvm_cli.formats.files import name_of, write_together
+from nbsvm_cli.stages.splitter import Splitter
 from nbsvm_cli.stages.splitting import read_records
 
 
@@ -13,24 +13,45 @@ from nbsvm_cli.stages.splitting import read_records
 @click.argument("file", type=INPUT)
 @click.argument("train", type=OUTPUT)
 @click.argument("test", type=OUTPUT)
-@click.option(
-    "--test-size", type=Real(0, 1, min_open=True, max_open=True), default=0.2, show_default=True, help="TEST's share."
-)
+@click.option("--test-size", type=Real(0, 1, min_open=True, max_open=True), help="TEST's share.  [default: 0.2]")
+@click.option("--folds", type=click.IntRange(2), metavar="K", help="Cut K folds, and write one as TEST.")
+@click.option("--fold", type=click.IntRange(0), metavar="I", help="That fold, from 1 to K.")
 @seed_option
+@split_repeats_option
 @text_options
 @group_option
 @svmlight_options
 def command(
-    file: str, train: str, test: str, test_size: float, seed: int, reading: TextOptions, zero_based: bool, threads: int
+    file: str,
+    train: str,
+    test: str,
+    test_size: float | None,
+    folds: int | None,
+    fold: int | None,
+    seed: int,
+    split_repeats: bool | None,
+    reading: TextOptions,
+    zero_based: bool,
+    threads: int,
 ) -> None:
     """Split svmlight or labelled text, shuffled and stratified.
 
-    Rows are copied as they are, and a header goes to both parts. It holds the file in memory.
+    Rows are copied as they are, and a header goes to both parts. Rows with equal tokens, or equal features, go to
+    the same part. It holds the file in memory.
 
     \b
     Example:
       nbsvm split tickets.csv train.csv test.csv --test-size 0.25 --seed 1
+      nbsvm split all.svm train.3.svm test.3.svm --folds 10 --fold 3
     """
+    if (folds or fold is not None) and not (folds and fold and 1 <= fold <= folds):
+        raise click.UsageError("give --folds K together with --fold I, where I is from 1 to K.")
+    if folds and test_size:
+        raise click.UsageError("give --test-size or --folds, not both.")
     records = read_records(file, reading, zero_based=zero_based, threads=threads)
-    train_rows, test_rows = stratified_split(records.strata, test_size, seed)
+    splitter = Splitter(name_of(file), records.keys, split_repeats=bool(split_repeats))
+    if folds and fold:
+        train_rows, test_rows = splitter.fold(fold - 1, folds, seed)
+    else:
+        train_rows, test_rows = splitter.split(test_size or 0.2, seed)
     write_together({train: records.part(train_rows), test: records.part(test_rows)})

@@ -9,6 +9,7 @@ from nbsvm_cli.commands.options.base import INPUT, OUTPUT, POSITIVE, Real, check
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import lcr_option, norm_option, svmlight_options
 from nbsvm_cli.commands.options.loading import check_norm_has_ratios
+from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import NbsvmError
@@ -32,8 +33,8 @@ class TrainCommand(ClusterCommand):
 @click.command("train", cls=TrainCommand)
 @click.argument("data", type=INPUT, default="-")
 @click.argument("model", type=OUTPUT, required=False)
-@click.option("-s", "solver", type=click.Choice(list(SOLVER_NAMES)), metavar="TYPE", help="The solver.  [default: 1]")
-@click.option("-c", "cost", type=POSITIVE, metavar="COST", help="The parameter C.  [default: 1]")
+@solver_option(SOLVER_NAMES)
+@click.option("-c", "--cost", type=POSITIVE, metavar="COST", help="The parameter C.  [default: 1]")
 @click.option("-p", "tube", type=Real(0, MAX_MAGNITUDE), metavar="EPSILON", help="The tube of SVR.  [default: 0.1]")
 @click.option(
     "-n",
@@ -43,15 +44,8 @@ class TrainCommand(ClusterCommand):
     metavar="NU",
     help="One-class nu.  [default: 0.5]",
 )
-@click.option("-e", "tolerance", type=POSITIVE, metavar="EPSILON", help="The stopping tolerance.  [default: by solver]")
-@click.option(
-    "-B",
-    "bias",
-    type=Real(-MAX_MAGNITUDE, MAX_MAGNITUDE),
-    default=-1.0,
-    metavar="BIAS",
-    help="If 0 or more, add a feature of this value.  [default: -1]",
-)
+@tolerance_option
+@bias_option
 @click.option("-R", "free_bias", is_flag=True, help="Do not regularise the bias. Needs -B 1 and -s 0, 2, 5, 6 or 11.")
 @click.option(
     "-w",
@@ -83,8 +77,9 @@ def command(
 ) -> None:
     """Train a model, as liblinear's `train` does.
 
-    Without MODEL, it writes DATA's base name plus .model in the current folder, or to stdout when DATA is stdin.
-    It holds all rows in memory.
+    Without MODEL, it writes DATA's base name plus .model in the current folder, or to stdout when DATA is stdin or
+    <(a pipe). It holds all rows in memory. Unlike `fit`, it has no bias without -B, applies no beta, and calibrates
+    nothing, and --norm is `after`.
 
     \b
     Solvers, L2-regularised unless marked L1R:
@@ -99,16 +94,14 @@ def command(
     """
     check_norm_has_ratios(lcr, norm)
     if lcr and (folds or search):
-        raise click.UsageError(
-            "-v and -C cannot be used with --lcr: the held-out labels went into the ratios, so the score would be "
-            "too high. Use `nbsvm cv` on the text, or `nbsvm split` and then `calc-lcr` on the training part alone."
-        )
+        raise click.UsageError(f"-v and -C cannot be used with --lcr. {training.LEAK_ADVICE}")
     if model and output:
         raise click.UsageError("give MODEL or -o, not both.")
     settings = _settings(search, **flags)
     if runner.is_cluster:
         _check_for_cluster(settings, bool(folds or search), named=bool(model or output) or len(data) == 1)
-    default = "-" if data[0] == "-" else f"{os.path.basename(data[0])}.model"
+    is_nameless = data[0] == "-" or re.match(r"/dev/(stdin$|fd/)|/proc/self/fd/", data[0])
+    default = "-" if is_nameless else f"{os.path.basename(data[0])}.model"
     target = output or ("-" if folds or search else model or default)
     check_files([*data, *filter(None, [lcr])], [target])
     if target == model and holds_rows(model):
@@ -123,6 +116,8 @@ def command(
         write_output(target, format_model(train(runner, source, settings, scaling), threads))
         return
     rows = training.read_training_set(source, settings, scaling)
+    if search or folds:
+        training.check_no_leak(rows)
     if search:
         write_lines(target, training.parameter_search(rows, settings, folds or 5))
     elif folds:
@@ -141,7 +136,7 @@ def _check_for_cluster(settings: Settings, validates: bool, *, named: bool) -> N
             f"{reason}. Use -s 2, which solves the same problem as -s 1, or -s 0 for logistic regression."
         )
     if validates:
-        raise click.UsageError("-v and -C run on one machine only. Use `nbsvm cv --scheduler` on the text.")
+        raise click.UsageError("-v and -C run on one machine only. Use `nbsvm sweep --folds K --scheduler`.")
     if not named:
         raise click.UsageError("several shards give the model no default name. Give MODEL, or -o.")
 

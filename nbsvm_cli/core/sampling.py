@@ -10,12 +10,17 @@ from nbsvm_cli.core.rows import Array, pointers
 LARGE_GROUP = 0.02  # of a split's smaller part: from here on, a group's mix of classes matters
 
 
+def scrambled(keys: Array) -> Array:
+    """Return a hash of each uint64, by SplitMix64's last step."""
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
+    return keys ^ (keys >> np.uint64(31))
+
+
 def shuffled(count: int, seed: int) -> Array:
     """Return a permutation by hashing (SplitMix64), which no release of numpy can change and needs no slow import."""
     state = (np.arange(1, count + 1, dtype=np.uint64) + np.uint64(seed % 2**32 << 32)) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        state = (state ^ (state >> np.uint64(shift))) * np.uint64(factor)
-    return np.argsort(state ^ (state >> np.uint64(31)))
+    return np.argsort(scrambled(state))
 
 
 def strata_of(labels: Sequence[Hashable]) -> Array:

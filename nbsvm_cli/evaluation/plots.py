@@ -29,12 +29,31 @@ class Plot:
             layout="constrained"
         )
 
-    def sweep(self, betas: Sequence[float], curves: Mapping[str, Sequence[float]]) -> None:
-        """Draw accuracy in percent against beta, a line for each named curve."""
-        axes = self._figure.add_subplot(xlabel="β (0: Naive Bayes, 1: the SVM)", ylabel="accuracy (%)")
-        for name, accuracies in curves.items():
-            axes.plot(*zip(*sorted(zip(betas, accuracies, strict=True)), strict=True), marker="o", label=_as_text(name))
-        if any(curves):
+    def sweep(
+        self,
+        betas: Sequence[float],
+        curves: Mapping[str, Sequence[float]],
+        spreads: Mapping[str, Sequence[float]] | None = None,
+        metric: str = "accuracy",
+    ) -> None:
+        """Draw a metric in percent against beta: a line for each named curve, in a band of its standard deviation."""
+        label = f"{metric} (%)" + (", mean ± sd of the folds" if spreads else "")
+        axes = self._figure.add_subplot(xlabel="β (0: Naive Bayes, 1: the SVM)", ylabel=label)
+        order = np.argsort(betas)
+        x = np.take(betas, order)
+        for number, (name, values) in enumerate(curves.items()):
+            y = np.take(values, order)
+            (line,) = axes.plot(x, y, marker="os^vD"[number // 10 % 5], markersize=4, label=_as_text(name))
+            if spreads:
+                sd, colour = np.take(spreads[name], order), line.get_color()
+                if len(x) == 1:
+                    axes.vlines(x, y - sd, y + sd, color=colour)
+                else:
+                    axes.fill_between(x, y - sd, y + sd, color=colour, alpha=0.3 / len(curves) ** 0.75, linewidth=0)
+        if len(curves) > 4:
+            self._figure.set_size_inches(9, max(4.8, 0.22 * len(curves)))
+            self._figure.legend(loc="outside right upper")
+        elif any(curves):
             axes.legend()
         axes.grid(alpha=0.3)
         self._save()

@@ -8,10 +8,11 @@ from cython.cimports.libc.float import LDBL_MANT_DIG
 from cython.cimports.libc.math import fabs, fabsl, llrintl, signbit
 from cython.cimports.libc.stdio import snprintf
 from cython.cimports.libc.stdlib import strtod
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memset
 
 NUMBER = cython.declare(cython.int, 26)  # "-1.2345678901234567e-308", a separator and snprintf's NUL
 SLACK = cython.declare(cython.int, 64)  # fixed-size copies may run this far past the text
+Printed = cython.struct(bits=ulonglong, size=longlong, text=cython.char[32])
 PAIRS = cython.declare(cython.char[200])
 TENS = cython.declare(longdouble[28])
 WHOLE_TENS = cython.declare(ulonglong[19])
@@ -113,6 +114,24 @@ def put_label(at: p_char, label: double) -> p_char:
     return end if strtod(at, cython.NULL) == label else put_number(at, label, 17)
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def put_remembered(at: p_char, number: double, digits: cython.int, recent: cython.pointer[Printed]) -> p_char:
+    """Do as put_number, or copy the text from one of the 256 `recent` numbers: rare features have equal ratios."""
+    bits = cython.declare(ulonglong)
+    memcpy(cython.address(bits), cython.address(number), 8)
+    golden: ulonglong = 0x9E3779B97F4A7C15
+    slot: cython.pointer[Printed] = recent + ((bits * golden) >> 56)
+    if slot.bits == bits and slot.size:
+        memcpy(at, slot.text, 32)
+    else:
+        slot.bits, slot.size = bits, put_number(at, number, digits) - at
+        memcpy(slot.text, at, 32)
+    return at + slot.size
+
+
 def svmlight(
     labels: cython.const[double][::1],
     indptr: cython.const[longlong][::1],
@@ -154,10 +173,16 @@ def table(
     at: p_char = start
     row: cython.Py_ssize_t
     column: cython.Py_ssize_t
+    recent = cython.declare(Printed[256])
     with cython.nogil:
+        memset(recent, 0, cython.sizeof(recent))
         for row in range(numbers.shape[0]):
             for column in range(numbers.shape[1]):
-                at = put_number(at, numbers[row, column], digits)
+                number: double = numbers[row, column]
+                if 0 < number < 1e15 and number == cython.cast(longlong, number):  # an index never comes again
+                    at = put_whole(at, cython.cast(longlong, number))
+                else:
+                    at = put_remembered(at, number, digits, recent)
                 at[0] = separator
                 at += trailing or column + 1 < numbers.shape[1]
             at[0] = 10

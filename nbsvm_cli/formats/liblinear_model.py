@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import container
-from nbsvm_cli.formats.fields import format_table, number_fault, pieces, read_table
+from nbsvm_cli.formats.fields import NUMBER, format_table, number_fault, pieces, read_table
 from nbsvm_cli.formats.files import Input, line_too_long, name_of, read_blocks
 
 SOLVER_NAMES = {
@@ -31,7 +31,7 @@ SOLVER_NAMES = {
 }
 LOGISTIC, REGRESSION, CRAMMER_SINGER, ONE_CLASS = (0, 6, 7), (11, 12, 13), 4, 21
 _KEYS = ("solver_type", "nr_class", "label", "nr_feature", "bias", "rho")
-_STAMP = rb"# nbsvm norm=(after|before|none) ratios=([0-9a-f]{8})[ \t]*[\r\n]"
+_RECORD = rb"# nbsvm(?= \w)(?: norm=(after|before|none) ratios=([0-9a-f]{8}))?(?: beta=(%s))?[ \t]*[\r\n]" % NUMBER
 
 
 class RatioStamp(NamedTuple):
@@ -50,6 +50,7 @@ class LinearModel(NamedTuple):
     bias: float = -1.0
     rho: float = 0.0
     stamp: RatioStamp | None = None
+    beta: float | None = None  # that of `model-modif`, if it has changed the weights
 
     @property
     def n_features(self) -> int:
@@ -73,7 +74,7 @@ def n_columns(solver: int, n_classes: int) -> int:
 
 
 def format_model(model: LinearModel, threads: int = 1) -> Iterator[bytes | memoryview]:
-    """Yield the bytes that liblinear's save_model writes, then the stamp, which its load_model never reaches."""
+    """Yield the bytes that liblinear's save_model writes, then our `#` line, which its load_model never reaches."""
     header = [f"solver_type {SOLVER_NAMES[model.solver]}", f"nr_class {len(model.labels) or 2}"]
     if model.labels:
         header.append("label " + " ".join(map(str, model.labels)))
@@ -86,8 +87,11 @@ def format_model(model: LinearModel, threads: int = 1) -> Iterator[bytes | memor
         pieces(*model.weights.shape),
         threads,
     )
-    if model.stamp:
-        yield f"# nbsvm norm={model.stamp.norm} ratios={model.stamp.checksum}\n".encode()
+    recorded = f" norm={model.stamp.norm} ratios={model.stamp.checksum}" if model.stamp else ""
+    if model.beta is not None:
+        recorded += f" beta={model.beta:.15g}"
+    if recorded:
+        yield f"# nbsvm{recorded}\n".encode()
 
 
 def read_model(source: Input, threads: int = 1) -> LinearModel:
@@ -97,35 +101,35 @@ def read_model(source: Input, threads: int = 1) -> LinearModel:
     solver, labels, bias = header.solver(), header.labels(), header.number("bias")
     height, width = header.whole("nr_feature", 0, MAX_INDEX) + (bias >= 0), n_columns(solver, len(labels))
     rho = header.number("rho") if solver == ONE_CLASS else 0.0
-    stamps: list[RatioStamp] = []
-    parts, found, last_line = [np.empty((0, width))], 0, header.line
-    for numbers, lines in read_table(
-        name, _noting_stamps(name, chain([rest], blocks), stamps), width, threads, last_line
-    ):
+    recorded: dict[str, Any] = {}
+    weight_blocks = _noting_record(name, chain([rest], blocks), recorded)
+    stored, found, last_line = bytearray(), 0, header.line  # it grows in place, so the weights are never held twice
+    for numbers, lines in read_table(name, weight_blocks, width, threads, last_line):
         if found + len(numbers) > height:
             cause = f"too many rows of weights: the header promises {height}. Train the model again."
             raise InputError(name, int(lines[height - found]), cause)
-        parts.append(numbers)
+        stored += numbers.data
         found, last_line = found + len(numbers), int(lines.max(initial=last_line))
     if found < height:
         raise InputError(name, last_line, f"too few rows of weights: {found} of {height}. The file was cut short.")
-    return LinearModel(solver, labels, np.concatenate(parts), bias, rho, stamps[-1] if stamps else None)
+    return LinearModel(solver, labels, np.frombuffer(stored).reshape(height, width), bias, rho, **recorded)
 
 
-def _noting_stamps(name: str, blocks: Iterable[bytes | None], stamps: list[RatioStamp]) -> Iterator[bytes | None]:
-    """Pass the weights' blocks on, noting any stamp, and refuse a file that was cut within its last line."""
+def _noting_record(name: str, blocks: Iterable[bytes | None], recorded: dict[str, Any]) -> Iterator[bytes | None]:
+    """Pass the weights' blocks on, noting what our `#` line records, and refuse a file cut within its last line."""
     earlier = last = b""
     for block in blocks:
         earlier, last = last, block or b""
         if block and b"#" in block and (start := block.rfind(b"# nbsvm")) >= 0:
-            if not (match := re.match(_STAMP, block[start:])):
-                raise InputError(
-                    name, None, "its last line, which records the ratios, is damaged. Train the model again."
-                )
-            stamps.append(RatioStamp(match[1].decode(), match[2].decode()))
+            if not (match := re.match(_RECORD, block[start:])):
+                cause = "its last line, which records the ratios or beta, is damaged. Train the model again."
+                raise InputError(name, None, cause)
+            norm, checksum, beta = match.groups()
+            recorded["stamp"] = RatioStamp(norm.decode(), checksum.decode()) if norm else None
+            recorded["beta"] = float(beta) if beta else None
         yield block
     # A line without its end comes as a block of its own. liblinear puts a space after every weight.
-    if not stamps and earlier.endswith(b" \n") and re.fullmatch(rb"[^\n]*\S\n|# \n", last):
+    if not recorded and earlier.endswith(b" \n") and re.fullmatch(rb"[^\n]*\S\n|# \n", last):
         raise InputError(name, None, "its last line is cut short. Copy or train the model again.")
 
 

@@ -1,17 +1,15 @@
 """The ratio file: `index TAB ratio`, or a column per class under `# labels 1 2 3`."""
 
 import re
-from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.limits import MAX_CLASSES, MAX_INDEX, MAX_MAGNITUDE
-from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError
-from nbsvm_cli.formats.fields import format_table, pieces, read_table
+from nbsvm_cli.formats.fields import format_table, read_table
 from nbsvm_cli.formats.files import Input, name_of, read_blocks
 
 DIGITS = 9
@@ -33,21 +31,20 @@ class Ratios(NamedTuple):
         return f"{checksum:08x}"
 
 
-def format_ratios(ratios: Ratios, threads: int = 1) -> Iterator[bytes | memoryview]:
-    def format_piece(piece: slice) -> memoryview:
-        numbers = np.column_stack([ratios.features[piece] + 1.0, ratios.values[piece]])
-        return format_table(numbers, digits=DIGITS, separator="\t")
+def format_header(labels: tuple[int, ...]) -> bytes:
+    return f"# labels {' '.join(map(str, labels))}\n".encode() if labels else b""
 
-    if ratios.labels:
-        yield f"# labels {' '.join(map(str, ratios.labels))}\n".encode()
-    yield from ordered_map(format_piece, pieces(*ratios.values.shape), threads)
+
+def format_ratios(ratios: Ratios) -> memoryview:
+    """Return the lines that follow the header."""
+    return format_table(np.column_stack([ratios.features + 1.0, ratios.values]), digits=DIGITS, separator="\t")
 
 
 def read_ratios(source: Input, threads: int = 1) -> Ratios:
     name, blocks = name_of(source), read_blocks(source)
     first = next(blocks, b"")
     labels = _read_labels(name, first or b"")
-    feature_parts, value_parts, line_parts = [], [], []
+    feature_parts, line_parts, stored = [], [], bytearray()  # which grows in place, so the table is never held twice
     for numbers, lines in read_table(name, chain([first], blocks), 1 + (len(labels) or 1), threads):
         indices = numbers[:, 0]
         wrong = (indices < 1) | (indices > MAX_INDEX) | (indices != np.floor(indices))
@@ -57,11 +54,11 @@ def read_ratios(source: Input, threads: int = 1) -> Ratios:
         if (huge := np.abs(numbers) > MAX_MAGNITUDE).any():
             raise InputError(name, int(lines[huge.any(axis=1)][0]), f"a ratio is over the limit of {MAX_MAGNITUDE:g}.")
         feature_parts.append(indices.astype(np.int32) - 1)
-        value_parts.append(numbers[:, 1:] + 0.0)  # -0 becomes 0, for the checksum
+        stored += (numbers[:, 1:] + 0.0).data  # -0 becomes 0, for the checksum
         line_parts.append(lines)
     if not any(map(len, feature_parts)):
         raise InputError(name, None, "no ratios. Write the file with `nbsvm calc-lcr`.")
-    features, values = np.concatenate(feature_parts), np.concatenate(value_parts)
+    features, values = np.concatenate(feature_parts), np.frombuffer(stored).reshape(-1, len(labels) or 1)
     if (features[1:] <= features[:-1]).any():
         order = np.argsort(features, kind="stable")
         repeats = order[1:][np.diff(features[order]) == 0]
@@ -69,7 +66,7 @@ def read_ratios(source: Input, threads: int = 1) -> Ratios:
             cause = f"duplicate feature index {features[repeats.min()] + 1}. Give each index once."
             raise InputError(name, int(np.concatenate(line_parts)[repeats.min()]), cause)
         features, values = features[order], values[order]
-    return Ratios(features, np.ascontiguousarray(values), labels)
+    return Ratios(features, values, labels)
 
 
 def _read_labels(name: str, block: bytes) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ The library checks little and crashes on much: training.py validates everything 
 import ctypes
 import os
 import sys
+import threading
 import weakref
 from collections.abc import Sequence
 from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_int, c_void_p
@@ -25,6 +26,7 @@ from nbsvm_cli.formats.liblinear_model import CRAMMER_SINGER, ONE_CLASS, LinearM
 VERSION = 250
 _NODE = np.dtype([("index", np.int32), ("value", np.float64)], align=True)
 L1_REGULARIZED = (5, 6)
+_ONE_CALL = threading.Lock()  # a Dask worker's threads share rand() and the print function
 _TOLERANCES = {0: 0.01, 2: 0.01, 5: 0.01, 6: 0.01, 11: 0.0001, 21: 0.01}  # and 0.1 for the other dual solvers
 
 
@@ -41,6 +43,7 @@ class Settings(NamedTuple):
     class_weights: tuple[tuple[int, float], ...] = ()
     quiet: bool = False  # hides warnings too
     verbose: bool = False  # shows the solver's progress
+    warnings: list[str] | None = None  # gets them, in place of stderr
 
     @property
     def epsilon(self) -> float:
@@ -62,9 +65,12 @@ class Nodes:
 
     def fill(self, rows: Rows) -> None:
         """Write rows of the same sizes as the first ones."""
-        _rows.fill_nodes(
-            rows.indptr, rows.indices, rows.values, self._spare, self._nodes["index"], self._nodes["value"]
-        )
+        values = np.ones(len(rows.indices)) if rows.values is None else rows.values
+        _rows.fill_nodes(rows.indptr, rows.indices, values, self._spare, self._nodes["index"], self._nodes["value"])
+
+    def rows(self) -> Rows:
+        """Return the rows again, with a negative index at each spare node. Call it before `addresses`."""
+        return Rows(self._starts, self._nodes["index"] - 1, self._nodes["value"])
 
     def addresses(self, n_features: int) -> Array:
         """Return each row's address, having given the bias the index after the last feature."""
@@ -168,7 +174,9 @@ def _call(function: str, problem: Problem, settings: Settings, *more: Any) -> An
 
     @ctypes.CFUNCTYPE(None, c_char_p)
     def show(message: bytes) -> None:
-        if not settings.quiet and (settings.verbose or b"WARNING" in message):
+        if settings.warnings is not None and b"WARNING" in message:
+            settings.warnings.append(" ".join(message.decode().replace("WARNING:", "").split()))
+        elif not settings.quiet and (settings.verbose or b"WARNING" in message):
             print(message.decode(), end="", file=sys.stderr, flush=True)
 
     _check_solver_fits(problem, settings.solver)
@@ -176,9 +184,10 @@ def _call(function: str, problem: Problem, settings: Settings, *more: Any) -> An
     addresses = np.concatenate([part.addresses(problem.n_features) for part in problem.parts])
     width = problem.n_features + (settings.bias >= 0)
     data = _Problem(len(labels), width, labels.ctypes.data, addresses.ctypes.data, settings.bias)
-    _library().set_print_string_function(show)
-    ctypes.CDLL(None).srand(1)  # the solvers shuffle with the process-wide rand(), which a new process starts at 1
-    return getattr(_library(), function)(byref(data), byref(_parameter(settings)), *more)
+    with _ONE_CALL:
+        _library().set_print_string_function(show)
+        ctypes.CDLL(None).srand(1)  # the solvers shuffle with the process-wide rand(), which a new process starts at 1
+        return getattr(_library(), function)(byref(data), byref(_parameter(settings)), *more)
 
 
 def train(problem: Problem, settings: Settings) -> LinearModel:

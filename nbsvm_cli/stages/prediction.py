@@ -35,11 +35,12 @@ class Predictor:
         self._separator = "\t" if scores or self._names else " "
 
     def __call__(self, block: Block) -> tuple[bytes | memoryview, Agreement]:
-        truth, scores = self._scorer.truth(block), self._scorer.scores(block)[:, 0]
+        truth, scores = self._scorer.truth(block), self._scorer.scores(block)
         answers = self._scorer.decide(scores)
-        details = (
-            self._scorer.probabilities(scores) if self._probabilities else scores if self._scores else scores[:, :0]
-        )
+        if self._probabilities:
+            details = self._scorer.probabilities(scores)
+        else:
+            details = self._scorer.oriented(scores) if self._scores else scores[:, :0]
         return self._format(answers, details), Agreement.of(truth, answers)
 
     def _format(self, answers: Array, details: Array) -> bytes | memoryview:
@@ -64,3 +65,8 @@ class Predictor:
                 f"Squared correlation coefficient = {total.squared_correlation:g} (regression)",
             ]
         return [f"Accuracy = {100 * total.accuracy:g}% ({total.right}/{total.rows})"]
+
+
+def is_unlabelled(total: Agreement) -> bool:
+    """Say whether every true label was 0, which is what `vectorize` writes for text that has none."""
+    return total.means[0] == 0 and total.moments[0, 0] == 0

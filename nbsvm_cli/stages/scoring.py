@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.liblinear_model import ONE_CLASS, REGRESSION, LinearModel, is_classifier
 from nbsvm_cli.formats.ratio_file import Ratios
 from nbsvm_cli.formats.svmlight import Block
-from nbsvm_cli.weighting.interpolation import interpolate
+from nbsvm_cli.stages import _scoring
 from nbsvm_cli.weighting.ratios import Scaling, row_factors
 
 
@@ -48,45 +48,42 @@ def check_ratio_labels(ratios: Ratios, labels: Sequence[int]) -> None:
 
 
 class Scorer:
-    """Scores rows with a model, and with further models of its shape in the same pass."""
+    """Scores rows with a model. Scores are (n_rows, n_columns), in the model's own columns."""
 
-    def __init__(self, model: LinearModel, scaling: Scaling | None = None, *others: LinearModel) -> None:
+    def __init__(self, model: LinearModel, scaling: Scaling | None = None) -> None:
         self.model, self._scaling = model, scaling
         self._labels = np.array(model.labels, np.int64)
-        models = [model, *others]
-        self._intercepts = np.stack([each.intercepts for each in models])
-        self._squares = None
-        if scaling is None:
-            self._table = np.hstack([each.feature_weights for each in models]) if others else model.feature_weights
-            return
-        # w . (r * f) = (w * r) . f, so one table serves every class.
-        features, ratios, labels = scaling.ratios
-        if labels:
-            ratios = ratios.take([labels.index(label) for label in model.labels], axis=1)
-        weighted = features[: np.searchsorted(features, model.n_features)]
-        table = np.empty((len(weighted), *self._intercepts.shape))
-        for position, each in enumerate(models):
-            np.multiply(each.weights.take(weighted, axis=0), ratios[: len(weighted)], out=table[:, position])
-        self._table = table.reshape(len(weighted), self._intercepts.size)
-        self._squares = np.square(ratios) if scaling.norm == "after" else None
+        self._weights = model.feature_weights if scaling else np.ascontiguousarray(model.feature_weights)
+        self._ratio_columns = ratio_columns(model, scaling.ratios) if scaling else None
 
     def scores(self, block: Block) -> Array:
-        """Return (n_rows, n_models, n_columns)."""
-        rows = self._scaling.locate(block.rows) if self._scaling else block.rows
-        scores = rows.dot(self._table).reshape(len(rows), *self._intercepts.shape)
+        products = self._scaled_sums(self._scaling, block.rows)[0] if self._scaling else block.rows.dot(self._weights)
+        return _finite(block, products + self.model.intercepts)
+
+    def scores_and_sums(self, block: Block) -> tuple[Array, Array]:
+        """Return the scores, and what they would be without a bias if every weight were 1."""
+        rows = block.rows
         if self._scaling:
-            scores *= row_factors(self._scaling.norm, rows, self._squares)[:, None]
-        scores += self._intercepts
-        if not np.isfinite(scores).all():
-            row = int(np.isfinite(scores).all(axis=(1, 2)).argmin())
-            raise block.error(row, "the row's score overflows: its values are too large. Scale the features.")
-        return scores
+            products, sums = self._scaled_sums(self._scaling, rows)
+        else:
+            known = np.where(rows.indices < self.model.n_features, np.int32(0), np.int32(-1))
+            products, sums = rows.dot(self._weights), Rows(rows.indptr, known, rows.values).dot(np.ones((1, 1)))
+        return _finite(block, products + self.model.intercepts), _finite(block, sums)
+
+    def _scaled_sums(self, scaling: Scaling, rows: Rows) -> tuple[Array, Array]:
+        """Return w . x and the sum of x, where x is r * f under the norm."""
+        located = scaling.locate(rows)
+        sums = np.zeros((len(rows), 3, self._weights.shape[1]))
+        entries = located.indptr, located.indices, scaling.features_of(located)
+        _scoring.scaled_sums(*entries, scaling.ratios.values, self._ratio_columns, self._weights, sums)
+        factors = inverse_root(sums[:, 2]) if scaling.norm == "after" else row_factors(scaling.norm, located, None)
+        return sums[:, 0] * factors, sums[:, 1] * factors
 
     def truth(self, block: Block) -> Array:
         return block.classes() if is_classifier(self.model.solver) else block.labels
 
     def decide(self, scores: Array) -> Array:
-        """Return the answer for each row of (n_rows, n_columns) scores."""
+        """Return the answer for each row."""
         if self.model.solver in REGRESSION:
             return scores[:, 0]
         if self.model.solver == ONE_CLASS:
@@ -94,6 +91,12 @@ class Scorer:
         if len(self._labels) == 2:
             return np.where(scores[:, 0] > 0, self._labels[0], self._labels[1])
         return self._labels[scores.argmax(axis=1)]
+
+    def oriented(self, scores: Array) -> Array:
+        """Return the scores so that, with two classes, a positive first column speaks for the larger label."""
+        if len(self._labels) != 2 or self._labels[0] > self._labels[1]:
+            return scores
+        return 0.0 - scores if scores.shape[1] == 1 else scores[:, ::-1]
 
     def probabilities(self, scores: Array) -> Array:
         """Return (n_rows, n_classes) in the model's label order: sigmoids divided by their sum, not a softmax."""
@@ -103,18 +106,19 @@ class Scorer:
 
     def judge(self, block: Block) -> tuple[Array, Array]:
         """Return the block's true labels and the answers."""
-        return self.truth(block), self.decide(self.scores(block)[:, 0])
+        return self.truth(block), self.decide(self.scores(block))
 
 
-class BetaSweep:
-    """A score is linear in beta, so the scores at 0 and at 1 give all others."""
+def ratio_columns(model: LinearModel, ratios: Ratios) -> Array:
+    """Return the column of the ratios for each column of the weights."""
+    if not ratios.labels:
+        return np.zeros(model.weights.shape[1], np.int64)
+    column_of = {label: column for column, label in enumerate(ratios.labels)}
+    return np.array([column_of[label] for label in model.labels], np.int64)
 
-    def __init__(self, model: LinearModel, scaling: Scaling | None, betas: Sequence[float]) -> None:
-        self._scorer = Scorer(model, scaling, interpolate(model, 0))
-        self._betas = betas
 
-    def __call__(self, block: Block) -> Array:
-        """Return the block's number of rows, then the number of right answers at each beta."""
-        truth, scores = block.classes(), self._scorer.scores(block)
-        answers = (self._scorer.decide(beta * scores[:, 0] + (1 - beta) * scores[:, 1]) for beta in self._betas)
-        return np.array([len(truth), *(np.count_nonzero(answer == truth) for answer in answers)])
+def _finite(block: Block, scores: Array) -> Array:
+    if not np.isfinite(scores).all():
+        row = int(np.isfinite(scores).all(axis=1).argmin())
+        raise block.error(row, "the row's score overflows: its values are too large. Scale the features.")
+    return scores

@@ -18,7 +18,9 @@ from nbsvm_cli.formats.documents.records import Documents
 from nbsvm_cli.formats.fields import NUMBER
 from nbsvm_cli.formats.files import Buffered, name_of, read_blocks, read_whole
 from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
+from nbsvm_cli.stages.splitter import RowKeys, row_fingerprints, svmlight_keys
 from nbsvm_cli.text.labels import identity
+from nbsvm_cli.text.repeats import fingerprints
 
 _SVMLIGHT_NAME = re.compile(r"\.(?:svm|svmlight|libsvm)(?:\.(?:gz|bz2|xz|zst))?$")
 _SVMLIGHT_START = re.compile(
@@ -28,11 +30,11 @@ _SVMLIGHT_START = re.compile(
 
 
 class Records(NamedTuple):
-    """A file's rows without their last line break, the stratum of each, and the header that both parts get."""
+    """A file's rows without their last line break, what places each, and the header that both parts get."""
 
     header: list[bytes]
     rows: list[bytes]
-    strata: Array
+    keys: RowKeys
     encoding: str = "utf-8"
 
     def part(self, chosen: Array) -> Iterator[bytes]:
@@ -51,6 +53,8 @@ def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: 
         source = read_whole(path)
         svmlight = zero_based or _SVMLIGHT_NAME.search(path) or _SVMLIGHT_START.match(source.content)
         if svmlight and not declared_format(path, options):
+            if options.group:
+                raise InputError(name_of(path), None, "svmlight has no columns for --group. Split the text instead.")
             records = _svmlight_records(source, zero_based, threads)
         else:
             records = _text_records(source, options)
@@ -62,12 +66,15 @@ def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: 
 def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> Records:
     blocks = list(read_blocks(source))
     reader = SvmlightInput([source], zero_based, threads)
-    parts = list(reader.map_file(reader.name, blocks, lambda block: (block.lines, block.labels)))
+    parts = list(
+        reader.map_file(reader.name, blocks, lambda block: (block.lines, block.labels, row_fingerprints(block.rows)))
+    )
     if not parts:
         raise no_rows(reader.name)
     lines = [line for block in blocks for line in (block or b"").splitlines()]
-    rows = [lines[before + line - 1] for before, (numbers, _) in parts for line in numbers.tolist()]
-    return Records([], rows, np.unique(np.concatenate([labels for _, (_, labels) in parts]), return_inverse=True)[1])
+    rows = [lines[before + line - 1] for before, (numbers, _, _) in parts for line in numbers.tolist()]
+    _, labels, hashes = zip(*(part for _, part in parts), strict=True)
+    return Records([], rows, svmlight_keys(np.concatenate(labels), np.concatenate(hashes)))
 
 
 def _text_records(source: Buffered, options: TextOptions) -> Records:
@@ -88,7 +95,7 @@ def _text_records(source: Buffered, options: TextOptions) -> Records:
     header = [lines[layout.skip - 1].encode()] if layout.skip else []
     rows = [record(start, limit) for start, limit in pairwise([*starts, len(lines)])]
     marked = options.encoding == "utf-8" and source.content.startswith(codecs.BOM_UTF8)  # Excel needs the mark
-    return Records(header, rows, _strata(documents), "utf-8-sig" if marked else options.encoding)
+    return Records(header, rows, _keys(documents), "utf-8-sig" if marked else options.encoding)
 
 
 def _folder_records(documents: list[Documents]) -> Records:
@@ -97,10 +104,13 @@ def _folder_records(documents: list[Documents]) -> Records:
     rows = [
         f"{labels[0] if labels else 0}\t{' '.join(text.split())}".encode(errors="replace") for labels, text in pairs
     ]
-    return Records([], rows, _strata(documents))
+    return Records([], rows, _keys(documents))
 
 
-def _strata(documents: list[Documents]) -> Array:
+def _keys(documents: list[Documents]) -> RowKeys:
     labels = [row for batch in documents for row in batch.labels]
-    keys = {row: frozenset(map(identity, row or ())) for row in set(labels)}
-    return strata_of([keys[row] for row in labels])
+    identities = {row: frozenset(map(identity, row or ())) for row in set(labels)}
+    texts = [text for batch in documents for text in batch.texts]
+    names = [name for batch in documents for name in batch.groups or ()]
+    groups = strata_of([name or row for row, name in enumerate(names)]) if names else None  # "" is in no group
+    return RowKeys(strata_of([identities[row] for row in labels]), fingerprints(texts), groups)

@@ -1,6 +1,7 @@
 """Training a liblinear model on svmlight rows, scaled by ratios if there are any."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
@@ -26,16 +27,32 @@ from nbsvm_cli.formats.liblinear_model import (
     is_classifier,
     n_columns,
 )
-from nbsvm_cli.formats.svmlight import Block, SvmlightInput
+from nbsvm_cli.formats.svmlight import Block
 from nbsvm_cli.stages import liblinear
+from nbsvm_cli.stages.leaks import carries_own_ratios
 from nbsvm_cli.stages.liblinear import Nodes, Problem, Settings
 from nbsvm_cli.stages.scoring import check_ratio_labels
 from nbsvm_cli.weighting.ratios import Scaling, no_features, one_class_only
 
+Result = TypeVar("Result")
+
 SOLVER_BYTES_PER_FEATURE = 64  # the primal solvers keep eight vectors as long as the weights
 SOLVER_BYTES_PER_ROW = 80
-PARALLEL_ENTRIES = 1_000_000
+PARALLEL_ENTRIES = 4_000_000  # times the classes: below this, starting processes gains nothing
 SEARCH_SOLVERS = (0, 2, 11)
+LEAK_ADVICE = (
+    "The held-out labels went into the ratios, so the score would be too high. "
+    "Use `nbsvm sweep DATA --folds 10 --costs 0.1,1,10` on the unscaled rows, or `nbsvm cv` on the text."
+)
+
+
+class Blocks(Protocol):
+    """Rows in files or in memory."""
+
+    @property
+    def name(self) -> str: ...
+
+    def map(self, work: Callable[[Block], Result]) -> Iterator[Result]: ...
 
 
 class TrainingSet(NamedTuple):
@@ -71,7 +88,7 @@ def checked_labels(block: Block, solver: int) -> Array:
     return labels
 
 
-def read_training_set(data: SvmlightInput, settings: Settings, scaling: Scaling | None = None) -> TrainingSet:
+def read_training_set(data: Blocks, settings: Settings, scaling: Scaling | None = None) -> TrainingSet:
     by_class = bool(scaling and scaling.ratios.labels)
     if by_class and (settings.solver == CRAMMER_SINGER or not is_classifier(settings.solver)):
         raise NbsvmError(
@@ -109,14 +126,17 @@ def check_classes_and_features(
 
 
 def train(rows: TrainingSet, settings: Settings, scaling: Scaling | None = None, threads: int = 1) -> LinearModel:
+    return stamped(unstamped_model(rows, settings, scaling, threads), scaling)
+
+
+def unstamped_model(rows: TrainingSet, settings: Settings, scaling: Scaling | None, threads: int = 1) -> LinearModel:
+    """The size of the data, never `threads`, decides whether classes are trained apart: it changes their rand()."""
     settings = _with_known_weights(settings, rows)
-    # Solvers 0 and 2 give the same weights, to 1e-15, class by class. The others' would differ: see docs/stages.md.
-    separable = settings.solver in (0, 2) and len(rows.classes) > 2 and rows.entries > PARALLEL_ENTRIES
-    if rows.located or separable:
-        model = _train_by_class(rows, settings, scaling, threads)
-    else:
-        model = liblinear.train(rows.problem, settings)
-    return stamped(model, scaling)
+    one_against_rest = len(rows.classes) > 2 and settings.solver != CRAMMER_SINGER
+    is_large = rows.entries * len(rows.classes) > PARALLEL_ENTRIES
+    if rows.located or (one_against_rest and is_large):
+        return _train_by_class(rows, settings, scaling, threads if is_large else 1)
+    return liblinear.train(rows.problem, settings)
 
 
 def stamped(model: LinearModel, scaling: Scaling | None) -> LinearModel:
@@ -142,7 +162,7 @@ def _train_by_class(rows: TrainingSet, settings: Settings, scaling: Scaling | No
 
     columns = np.empty((len(rows.classes), problem.n_features + (settings.bias >= 0)))
     workers = workers_that_fit(threads, _worker_bytes(rows, settings), reserved=columns.nbytes)
-    trained = forked_map(train_class, rows.classes, workers if rows.entries * len(columns) > PARALLEL_ENTRIES else 1)
+    trained = forked_map(train_class, rows.classes, workers)
     for column, weights in enumerate(progress.track(trained, "training", total=len(columns), unit=" classes")):
         columns[column] = weights
     return LinearModel(settings.solver, tuple(rows.classes), columns.T, settings.bias)
@@ -181,6 +201,12 @@ def parameter_search(rows: TrainingSet, settings: Settings, folds: int) -> list[
         else f" CV accuracy = {100 * score:g}%"
     )
     return [f"Doing parameter search with {folds}-fold cross validation.", f"Best C = {cost:g} {best}"]
+
+
+def check_no_leak(rows: TrainingSet) -> None:
+    if carries_own_ratios(rows.problem):
+        cause = "these rows come from `data2lcr`, with ratios that were counted on their own labels."
+        raise InputError(rows.name, None, f"{cause} {LEAK_ADVICE}")
 
 
 def _usable_folds(rows: TrainingSet, folds: int) -> int:

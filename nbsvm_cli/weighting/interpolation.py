@@ -12,19 +12,31 @@ def interpolate_weights(weights: Array, mean_size: Array | float, beta: float) -
     return (1 - beta) * mean_size + beta * weights
 
 
-def interpolate(model: LinearModel, beta: float) -> LinearModel:
-    """Return the model with each column interpolated, and its bias weight multiplied by beta."""
+def mean_sizes(model: LinearModel) -> Array:
+    """Return each column's mean|w|: the weight that all its features have at beta 0."""
     if not is_classifier(model.solver):
         raise NbsvmError(
             "this is a regression or one-class model, and only a classifier's weights can be interpolated."
         )
+    if model.beta is not None:
+        raise NbsvmError(
+            f"the model has been interpolated already, at beta {model.beta:g}, and doing so again would give another "
+            "beta than you ask for. Use the model that `train` wrote."
+        )
+    n_parts = min(model.weights.shape[1], 32)  # to spare a copy of a wide table
     with np.errstate(over="ignore"):
-        mean_size = np.abs(model.feature_weights).sum(axis=0) / max(model.n_features, 1)
-    if not np.isfinite(mean_size).all():
+        sums = [np.abs(part).sum(axis=0) for part in np.array_split(model.feature_weights, n_parts)]
+        means = np.sum(sums, axis=0) / max(model.n_features, 1)
+    if not np.isfinite(means).all():
         raise NbsvmError("the model's weights are too large to add up. Scale the features, and train it again.")
     if len(model.labels) == 2:
         # Column i scores labels[i], but the ratios favour the larger label.
-        mean_size *= [1 if label == max(model.labels) else -1 for label in model.labels[: len(mean_size)]]
-    weights = interpolate_weights(model.weights, mean_size, beta)
+        means *= [1 if label == max(model.labels) else -1 for label in model.labels[: len(means)]]
+    return means
+
+
+def interpolate(model: LinearModel, beta: float) -> LinearModel:
+    """Return the model with each column interpolated, and its bias weight multiplied by beta."""
+    weights = interpolate_weights(model.weights, mean_sizes(model), beta)
     weights[model.n_features :] = beta * model.weights[model.n_features :]
-    return model._replace(weights=weights)
+    return model._replace(weights=weights, beta=None if beta == 1 else beta)

@@ -105,7 +105,7 @@ def objective(model: str, name: str) -> float:
     """Return liblinear's primal objective, for C = 1."""
     scorer = Scorer(*load_model(model, f"{name}.lcr", None, 2))
     blocks = SvmlightInput([f"{name}.svm"], threads=2).map(
-        lambda block: np.where(block.labels == scorer.model.labels[0], 1, -1) * scorer.scores(block)[:, 0, 0]
+        lambda block: np.where(block.labels == scorer.model.labels[0], 1, -1) * scorer.scores(block)[:, 0]
     )
     margins = np.concatenate(list(blocks))
     losses = np.logaddexp(0, -margins) if scorer.model.solver == 0 else np.maximum(1 - margins, 0) ** 2

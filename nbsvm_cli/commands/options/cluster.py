@@ -75,14 +75,13 @@ def _regroup(ctx: click.Context) -> None:
     else:
         if "out" in given:
             given["out"] = paths.pop() if len(paths) > 2 and not _is_shard(paths[-2]) else None
-        given["model"] = paths.pop()
+        given["model"] = paths.pop() if len(paths) > 1 and not given.get("folds") else None
     given["data"] = tuple(paths)
 
 
 def _is_shard(path: str) -> bool:
-    """Say whether a path is a pattern, or a file that holds something other than a liblinear model."""
+    """Say whether a path is a pattern, or a file that holds no liblinear model, as an empty one."""
     if not os.path.isfile(path):
         return "*" in path
     with open_input(path) as stream, reading(path):
-        start = stream.read(100)
-    return bool(start) and b"solver_type" not in start
+        return b"solver_type" not in stream.read(100)

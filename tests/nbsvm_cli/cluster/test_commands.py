@@ -15,7 +15,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from nbsvm_cli.cluster import connection, training
-from nbsvm_cli.cluster import runner as spreading
+from nbsvm_cli.cluster import runner as cluster_runner
 
 SHARDS = ["part0.svm", "part1.svm", "part2.svm"]
 TEXTS = ["part0.tsv", "part1.tsv"]
@@ -38,7 +38,7 @@ def client(tmp_path_factory):
 def on(client, monkeypatch):
     """The option that names the cluster. Pieces are made small enough for the tests' files to be cut."""
     monkeypatch.setattr(connection, "CONNECT_SECONDS", 60)
-    monkeypatch.setattr(spreading, "SMALLEST_PIECE", 1000)
+    monkeypatch.setattr(cluster_runner, "SMALLEST_PIECE", 1000)
     client.wait_for_workers(2)
     return f"--scheduler={client.scheduler.address}"
 
@@ -82,6 +82,20 @@ def test_stage_commands_give_the_same_bytes(nbsvm, on, shards, labels):
         assert (there.exit_code, there.stdout, there.stderr) == (0, here.stdout, here.stderr)
     report = nbsvm("evaluate", "model", "all.svm", "--lcr", "lcr")
     assert nbsvm("evaluate", "model", *SHARDS, "--lcr", "lcr", on) == report
+
+
+def test_a_grid_gives_the_same_table_on_workers_with_several_threads(nbsvm, on, shards):
+    shards((3, 1, 2))
+    options = ("--folds", 4, "--costs", "1,10", "--baseline", "--json")
+    assert nbsvm("sweep", *SHARDS, *options, on) == nbsvm("sweep", "all.svm", *options)
+
+
+def test_an_empty_shard_is_never_taken_for_the_model(nbsvm, on, shards):
+    shards((1, -1))
+    assert "is no model" in nbsvm.fails("train", "-s", 2, *SHARDS[:2], on)
+    assert joined(SHARDS[1:2]) == ""
+    nbsvm("train", "all.svm", "model")
+    assert nbsvm("predict", *SHARDS[:2], "model", on) == nbsvm("predict", SHARDS[0], "model")
 
 
 def test_a_star_in_the_output_gives_a_file_per_shard(nbsvm, on, shards):

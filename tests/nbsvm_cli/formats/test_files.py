@@ -214,7 +214,7 @@ def test_ctrl_c_stops_a_solver(installed, work, make_svmlight):
         ("nbsvm data2binary big | head -1", 0, BINARY, ""),
         ("echo first > out; nbsvm data2binary small -o /dev/stdout >> out; cat out", 0, "first\n" + BINARY, ""),
         ("nbsvm data2binary <(gzip < small) -o >(cat) | cat", 0, BINARY, ""),
-        ("nbsvm split big - out --test-size 1e-9 | true; cat out", 0, ROW, ""),
+        ("nbsvm split big - out --split-repeats --test-size 1e-9 | true; cat out", 0, ROW, ""),
         ("nbsvm data2binary big -o /dev/stdout | head -1", 0, BINARY, ""),
         ("nbsvm data2binary small <&- 2>&-", 0, BINARY, ""),
         ("nbsvm data2binary small >&-", 1, "", "Error: stdout is closed"),

@@ -12,7 +12,7 @@ import pytest
         ("bias -1", "bias nan", ":5: bias 'nan' is not finite"),
         ("bias -1", "bias -1\nbias 1", ":6: 'bias 1' does not belong"),
         ("\n3 ", "\n3 4 ", ":7: too many numbers"),
-        ("-2 \n", "-2 \n# nbsvm norm=after ratios=12", ": its last line, which records the ratios, is damaged"),
+        ("-2 \n", "-2 \n# nbsvm norm=after ratios=12", ": its last line, which records the ratios or beta, is damaged"),
     ],
 )
 def test_a_damaged_model_is_refused_at_its_line(nbsvm, cases, old, new, message):

@@ -97,7 +97,10 @@ def test_predictions_and_scores_are_liblinears(nbsvm, make_svmlight, solver, lab
     answers, _, scores = reference.predict(truth, rows, reference.load_model("model"), "-q")
     table = np.loadtxt(nbsvm("predict", "--scores", "test", "model").splitlines())
     assert table[:, 0].tolist() == answers
-    assert table[:, 1 : 1 + len(scores[0])].tolist() == scores
+    if labels == (0, 1) and solver < 8:  # liblinear's score speaks for the first label, and ours for the larger
+        assert (table[:, 2] if solver == 4 else -table[:, 1]).tolist() == [row[0] for row in scores]
+    else:
+        assert table[:, 1 : 1 + len(scores[0])].tolist() == scores
     if solver in (0, 6, 7):
         chances = reference.predict(truth, rows, reference.load_model("model"), "-q -b 1")[2]
         table = np.loadtxt(nbsvm("predict", "-b", 1, "test", "model").splitlines()[1:])
@@ -126,7 +129,7 @@ def test_models_pass_both_ways_with_liblinears_programs(nbsvm, work, make_svmlig
 def test_liblinear_reads_a_stamped_and_interpolated_model(nbsvm, work, make_svmlight):
     nbsvm("calc-lcr", 1, make_svmlight("data", (0, 1)), "-o", "lcr")
     nbsvm("model-modif", 0.25, "-o", "model", input=nbsvm("train", "--lcr", "lcr", "data", "-"))
-    assert re.search(r"\n# nbsvm norm=after ratios=\w{8}\n\Z", (work / "model").read_text())
+    assert re.search(r"\n# nbsvm norm=after ratios=\w{8} beta=0\.\d+\n\Z", (work / "model").read_text())
     nbsvm("data2lcr", "lcr", "data", "-o", "scaled")
     program("liblinear-predict", "scaled", "model", "theirs")
     assert nbsvm("predict", "--lcr", "lcr", "data", "model") == (work / "theirs").read_text()

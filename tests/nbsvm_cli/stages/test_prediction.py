@@ -34,3 +34,22 @@ def test_probabilities_need_a_logistic_model(nbsvm, cases):
 def test_probabilities_of_extreme_scores_are_numbers(nbsvm, cases):
     rows = "1 1:1e6\n-1 3:1e6\n"
     assert nbsvm("predict", "-b", 1, "-", cases / "ok_logistic.model", input=rows) == "labels 1 -1\n1 1 0\n-1 0 1\n"
+
+
+@pytest.mark.parametrize("solver", [2, 4])
+@pytest.mark.parametrize("labels", [(0, 1), (1, 0), (-1, 1), (3, 8)])
+def test_a_positive_score_means_the_larger_label_whichever_came_first(nbsvm, make_svmlight, labels, solver):
+    nbsvm("train", "-s", solver, make_svmlight("data", labels), "model")
+    rows = [line.split("\t") for line in nbsvm("predict", "--scores", "data", "model").splitlines()]
+    assert {(int(row[0]), float(row[1]) > 0) for row in rows} == {(max(labels), True), (min(labels), False)}
+
+
+def test_unlabelled_text_gets_answers_and_no_accuracy(nbsvm, work, tickets):
+    nbsvm("vectorize", tickets, "--save-vocab", "vocab", "-o", "data")
+    nbsvm("train", "data", "model")
+    nbsvm("vectorize", "--vocab", "vocab", "-o", "new", input="charged twice\nlogin fails\n")
+    result = nbsvm.run("predict", "new", "model", "out")
+    assert (work / "out").read_text() == "0\n1\n"
+    assert "%" not in result.output
+    assert "unlabelled" in result.stderr
+    assert "unlabelled" in nbsvm.fails("sweep", "new", "model")

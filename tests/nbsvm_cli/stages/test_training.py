@@ -1,4 +1,5 @@
 import re
+import subprocess
 
 import numpy as np
 import pytest
@@ -74,6 +75,16 @@ def test_large_data_without_ratios_is_trained_by_class_to_the_same_weights(nbsvm
     assert_allclose(weights(by_class), weights(whole), atol=1e-10)
 
 
+@pytest.mark.parametrize("solver", [1, 3, 5, 6, 7])
+def test_the_shuffling_solvers_reach_the_same_optimum_by_class(nbsvm, data, weights, monkeypatch, solver):
+    command = ("train", "-s", solver, "-e", 1e-5, "--cost", 0.1, "-w1", 2, "data", "-")
+    whole = nbsvm(*command)
+    monkeypatch.setattr(training, "PARALLEL_ENTRIES", 0)
+    (by_class,) = {nbsvm(*command, "--threads", count) for count in (1, 2)}
+    assert by_class != whole
+    assert_allclose(weights(by_class), weights(whole), atol=2e-3)
+
+
 @pytest.mark.parametrize("norm", ["after", "before", "none"])
 def test_for_two_classes_lcr_equals_piping_through_data2lcr(nbsvm, make_svmlight, weights, norm):
     nbsvm("calc-lcr", 1, make_svmlight("data", (0, 1)), "-o", "lcr")
@@ -111,6 +122,12 @@ def test_a_model_is_scored_only_with_its_own_ratios(nbsvm, data, command):
 def test_model_name_defaults_to_the_current_folder_and_a_pipe_to_stdout(nbsvm, work, cases):
     assert nbsvm("train", cases / "clean.svm") == ""
     assert nbsvm("train", input=(cases / "clean.svm").read_text()) == (work / "clean.svm.model").read_text()
+
+
+def test_a_substituted_pipe_gives_its_number_to_no_model(work, installed, cases):
+    printed = subprocess.check_output(["bash", "-c", 'nbsvm train <(cat "$0")', cases / "clean.svm"], text=True)
+    assert printed.startswith("solver_type")
+    assert not list(work.iterdir())
 
 
 def test_flags_may_follow_the_data(nbsvm, work, cases):

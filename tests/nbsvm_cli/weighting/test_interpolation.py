@@ -22,6 +22,19 @@ def test_a_bias_of_zero_still_has_a_row(nbsvm, cases, weights):
     assert weights(nbsvm("model-modif", 0.25, cases / "ok_bias_zero.model"))[:-1, 0].tolist() == [2.25, 1.25, 1]
 
 
+@pytest.mark.parametrize("scaling", [[], ["--lcr", "lcr"]])
+def test_a_model_is_interpolated_only_once(nbsvm, work, make_svmlight, scaling):
+    nbsvm("calc-lcr", 1, make_svmlight("data", (0, 1)), "-o", "lcr")
+    nbsvm("train", *scaling, "data", "model")
+    nbsvm("model-modif", 0.25, "model", "-o", "once")
+    assert (work / "once").read_text().endswith(" beta=0.25\n")
+    scores = nbsvm("predict", "--scores", *scaling, "data", "once")
+    assert nbsvm("predict", "--scores", *scaling, "data", "model", "--beta", 0.25) == scores
+    assert "already, at beta 0.25" in nbsvm.fails("model-modif", 0.5, "once")
+    assert "already, at beta 0.25" in nbsvm.fails("sweep", *scaling, "data", "once")
+    assert "already, at beta 0.25" in nbsvm.fails("predict", *scaling, "data", "once", "--beta", 1)
+
+
 def test_beta_1_changes_no_byte(nbsvm, make_svmlight):
     model = nbsvm("train", "-B", 1, make_svmlight("data", (3, 1, 2)), "-")
     assert nbsvm("model-modif", 1, input=model) == model

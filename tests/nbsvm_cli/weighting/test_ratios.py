@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.weighting.ratios import count_presence
+from nbsvm_cli.weighting import presence
 
 RIGHT = [1.194, 0.095, -1.291, 0.501, -0.598]
 
@@ -38,16 +38,18 @@ def test_comments_query_ids_indents_and_marks_are_no_features(nbsvm, cases, name
     assert_allclose(ratios(nbsvm, 1, cases / f"{name}.svm")[:, 0], RIGHT, atol=5e-4)
 
 
+@pytest.mark.parametrize("direct_counts", [0, 100, 1000])  # hashed from the start, from the third class, and never
 @pytest.mark.parametrize("labels", [(0, 1), (7, -2, 3, 5)])
-def test_ratios_equal_the_formula(nbsvm, work, make_svmlight, dense, labels):
+def test_ratios_equal_the_formula(nbsvm, work, make_svmlight, dense, monkeypatch, labels, direct_counts):
+    monkeypatch.setattr(presence, "DIRECT_COUNTS", direct_counts)
     truth, matrix = dense((work / make_svmlight("data", labels)).read_text(), 40)
     expected = []
     for label in sorted(labels)[len(labels) == 2 :]:
         p, q = (0.25 + (matrix[rows] != 0).sum(axis=0) for rows in (truth == label, truth != label))
         expected.append(np.log((p / p.sum()) / (q / q.sum())))
     assert_allclose(ratios(nbsvm, 0.25, "data").T, expected, rtol=1e-8)
-    in_small_blocks = count_presence(SvmlightInput(["data"], threads=3, block_bytes=50)).ratios("data", alpha=0.25)
-    assert_allclose(in_small_blocks.values.T, expected, rtol=1e-12)
+    in_small_blocks = presence.count_presence(SvmlightInput(["data"], threads=3, block_bytes=50))
+    assert_allclose(presence.ClassRatios("data", in_small_blocks, alpha=0.25).whole().values.T, expected, rtol=1e-12)
 
 
 def test_several_files_count_as_one(nbsvm, work, cases):

@@ -1,0 +1,45 @@
+# mypy: disable-error-code="valid-type, index"
+"""The compiled loop of scoring.py, which spares it tables of weights x ratios."""
+
+import cython
+from cython import double, longlong, uint
+from cython.cimports.nbsvm_cli.core._cpu import prefetch
+
+AHEAD = cython.declare(cython.int, 16)
+
+
+def scaled_sums(
+    indptr: cython.const[longlong][::1],
+    places: cython.const[cython.int][::1],
+    features: cython.const[cython.int][::1],
+    ratios: cython.const[double][:, ::1],
+    columns: cython.const[longlong][::1],
+    weights: cython.const[double][:, :],
+    sums: double[:, :, ::1],
+) -> None:
+    """Add up w * r, r and r ** 2 over each row, into `sums` (n_rows, 3, n_columns).
+
+    An entry has the ratios ratios[places[at], columns] and the weights weights[features[at]]. Places are ours.
+    A feature past the weights counts only in r ** 2.
+    """
+    height: cython.size_t = weights.shape[0]
+    width: cython.Py_ssize_t = columns.shape[0]
+    last: longlong = places.shape[0] - 1
+    row: cython.Py_ssize_t
+    at: longlong
+    k: cython.Py_ssize_t
+    with cython.nogil:
+        for row in range(indptr.shape[0] - 1):
+            own = cython.address(sums[row, 0, 0])
+            for at in range(indptr[row], indptr[row + 1]):
+                upcoming: longlong = min(at + AHEAD, last)
+                prefetch(cython.address(ratios[places[upcoming], 0]))
+                if cython.cast(uint, features[upcoming]) < height:
+                    prefetch(cython.address(weights[features[upcoming], 0]))
+                feature: cython.size_t = cython.cast(uint, features[at])
+                for k in range(width):
+                    ratio: double = ratios[places[at], columns[k]]
+                    own[2 * width + k] += ratio * ratio
+                    if feature < height:
+                        own[k] += weights[feature, k] * ratio
+                        own[width + k] += ratio
