@@ -1,4 +1,3 @@
-import os
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
@@ -15,7 +14,7 @@ from nbsvm_cli.formats.container import is_container
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.writing import write_table
-from nbsvm_cli.formats.files import Input, read_whole, write_output
+from nbsvm_cli.formats.files import Input, rereadable, write_output
 
 Strongest = Iterable[tuple[str, Sequence[tuple[str, float]]]]  # each class, with its n-grams and their weights
 Section = tuple[Sequence[Sequence[str]], str]  # rows of the table, and the same as HTML
@@ -53,7 +52,7 @@ def command(
       nbsvm explain tickets.model new.csv --html why.html
       nbsvm explain svm.model --names vocab --lcr train.lcr --beta 0.25
     """
-    source: Input = model if os.path.isfile(model) and not model.startswith("/dev/") else read_whole(model)
+    source = rereadable(model)
     if not is_container(source):
         if text:
             raise click.UsageError(

@@ -29,7 +29,7 @@ class BlockJudge:
         return (self._names and self._names.name_of(int(label))) or f"{label:.15g}"
 
     def tally(self, terms: Terms, block: Block) -> Tally:
-        truth, scores = self._scorer.truth(block), self._scorer.scores(block)[:, 0]
+        truth, scores = self._scorer.truth(block), self._scorer.scores(block)
         pairs = Counter(zip(truth.tolist(), self._scorer.decide(scores).tolist(), strict=True))
         outcomes = {
             Outcome((self._key(true),), (self._places[answer],)): rows for (true, answer), rows in pairs.items()

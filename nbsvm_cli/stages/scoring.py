@@ -104,10 +104,6 @@ class Scorer:
         sigmoids = np.exp(log_sigmoids - log_sigmoids.max(axis=1, keepdims=True))
         return sigmoids / sigmoids.sum(axis=1, keepdims=True)
 
-    def judge(self, block: Block) -> tuple[Array, Array]:
-        """Return the block's true labels and the answers."""
-        return self.truth(block), self.decide(self.scores(block))
-
 
 def ratio_columns(model: LinearModel, ratios: Ratios) -> Array:
     """Return the column of the ratios for each column of the weights."""

@@ -1,24 +1,14 @@
-"""Wang and Manning's (2012) three classifiers with their settings, from the functions behind the stage commands."""
+"""Wang and Manning's (2012) three classifiers with their settings, run as commands."""
 
-from collections.abc import Collection
-from functools import lru_cache, partial
+from collections.abc import Collection, Sequence
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-from scipy.sparse import csr_array
-
-from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.formats.liblinear_model import LinearModel
-from nbsvm_cli.stages import liblinear
-from nbsvm_cli.text.ngrams import Ngrams
-from nbsvm_cli.text.tokens import batches
-from nbsvm_cli.text.vocabulary import VocabularyBuilder
-from nbsvm_cli.weighting.interpolation import interpolate
-from nbsvm_cli.weighting.ratios import PresenceCounts, Scaling
-from reproduction.datasets import BENCHMARKS, Dataset, Labels
+from reproduction.datasets import Benchmark, cross_validated
+from reproduction.ours import nbsvm, report, scratch
 from reproduction.results import Results, markdown, percent
 
-ALPHA, BETA, NBSVM_COST, SVM_COST = 1.0, 0.25, 1.0, 0.1
+ALPHA, BETA, NBSVM_COST, SVM_COST, FOLDS = 1, 0.25, 1, 0.1, 10
 ORDERS = {"uni": 1, "bi": 2}
 
 # From the README of the authors' code, https://github.com/sidaw/nbsvm, which labels its NBSVM-uni row as a second SVM.
@@ -37,57 +27,52 @@ def table(corpora: Path, names: Collection[str], results: Results) -> str:
     chosen = [corpus for corpus in CORPORA if corpus in names]
     rows = {name: [name] for name in PUBLISHED}
     for corpus in chosen:
-        data = Dataset(next(each for each in BENCHMARKS if each.name == corpus), corpora)
-        for name, published in PUBLISHED.items():
-            result = results.get(f"{corpus}/{name}", data.files, partial(measure, data, name))
-            rows[name].append(f"{percent(result)} ({published[CORPORA.index(corpus)]:.2f})")
+        files = (Benchmark(corpus) if corpus == "imdb" else cross_validated(corpus, FOLDS)).files(corpora)
+        for suffix, order in ORDERS.items():
+            scores = results.get(f"{corpus}/paper-{suffix}", files, partial(measure, files, order)) or {}
+            for method in ("MNB", "SVM", "NBSVM"):
+                name = f"{method}-{suffix}"
+                rows[name].append(f"{percent(scores.get(method))} ({PUBLISHED[name][CORPORA.index(corpus)]:.2f})")
     return markdown(["ours (published)", *chosen], rows.values()) if chosen else ""
 
 
-def measure(data: Dataset, row: str) -> float:
-    """Return the accuracy for one of PUBLISHED's rows."""
-    method, order = row.split("-")
-    presence = vectorized(data, ORDERS[order])
-
-    def answer(train: Array, test: Array) -> list[Labels]:
-        names, truth = data.truth(train)
-        scores = decision_values(method, take(presence, train), truth.argmax(axis=1), take(presence, test))
-        return [frozenset([names[positive]]) for positive in (scores > 0).tolist()]
-
-    return data.scores(answer)[0]
+def measure(files: Sequence[Path], order: int) -> dict[str, float]:
+    """Return each method's accuracy in percent: over the folds of one file, or of a training and a test file."""
+    with scratch() as folder:
+        parts = vectorized(files, order, folder)
+        return cross_validate(*parts) if len(parts) == 1 else train_and_test(*parts)
 
 
-def decision_values(method: str, train: Rows, labels: Array, test: Rows) -> Array:
-    """Return each test row's score for label 1 against 0. Only the features of the training rows count."""
-    counts = PresenceCounts()
-    counts.add(labels, train)
-    scaling = Scaling(counts.ratios("the training rows", alpha=ALPHA), "none")
-    train, test, r = scaling.locate(train), scaling.locate(test), scaling.ratios.values
-    if method == "MNB":
-        return test.dot(r)[:, 0] + np.log(labels.sum() / (1 - labels).sum())
-    if method == "SVM":
-        model = svm(train.with_values(np.ones(len(train.indices))), labels, len(r), SVM_COST)
-        return test.dot(positive_weights(model))[:, 0]
-    model = svm(train.with_values(r[train.indices, 0]), labels, len(r), NBSVM_COST)
-    return test.dot(r * positive_weights(interpolate(model, BETA)))[:, 0]
+def vectorized(files: Sequence[Path], order: int, folder: Path) -> list[Path]:
+    parts = [folder / name for name in ("train.svm", "test.svm")[: len(files)]]
+    nbsvm("vectorize", files[0], "--ngrams", order, "--save-vocab", folder / "vocab", "-o", parts[0])
+    for text, part in zip(files[1:], parts[1:], strict=True):
+        nbsvm("vectorize", text, "--vocab", folder / "vocab", "-o", part)
+    return parts
 
 
-def svm(rows: Rows, labels: Array, n_features: int, cost: float) -> LinearModel:
-    problem = liblinear.Problem(labels, [liblinear.Nodes(rows, bias=-1)], n_features)
-    return liblinear.train(problem, liblinear.Settings(cost=cost, quiet=True))
+def cross_validate(data: Path) -> dict[str, float]:
+    grid = ["--alphas", ALPHA, "--costs", f"{SVM_COST},{NBSVM_COST}", "--betas", BETA, "--baseline"]
+    rows = report("sweep", data, "--folds", FOLDS, "--split-repeats", "--norm", "none", *grid)["results"]
+    scores = {(row["method"], row["cost"]): 100 * row["accuracy"] for row in rows}
+    return {"MNB": scores["mnb", None], "SVM": scores["svm", SVM_COST], "NBSVM": scores["nbsvm", NBSVM_COST]}
 
 
-def positive_weights(model: LinearModel) -> Array:
-    return model.weights if model.labels[0] == 1 else -model.weights
+def train_and_test(train: Path, test: Path) -> dict[str, float]:
+    """IMDB's classes are of one size, so Naive Bayes has no prior to add, and is beta 0."""
+    bayes, nbsvm_score = sweep(train, test, ALPHA, [0, BETA], "--norm", "none", "--cost", NBSVM_COST)
+    for part in (train, test):
+        nbsvm("data2binary", part, "-o", part.with_suffix(".binary"))
+    model = train.with_suffix(".model")
+    nbsvm("train", "-q", "--cost", SVM_COST, train.with_suffix(".binary"), model)
+    svm = report("evaluate", model, test.with_suffix(".binary"))["accuracy"]
+    return {"MNB": bayes, "SVM": 100 * svm, "NBSVM": nbsvm_score}
 
 
-@lru_cache(maxsize=len(ORDERS))
-def vectorized(data: Dataset, order: int) -> csr_array:
-    builder = VocabularyBuilder(Ngrams(words=order))
-    rows = Rows.stack([builder.add(builder.ngrams.scan(batch)) for batch in batches(data.texts)])
-    return csr_array((np.ones(len(rows.indices), bool), rows.indices, rows.indptr))
-
-
-def take(presence: csr_array, rows: Array) -> Rows:
-    part = presence[rows]
-    return Rows(part.indptr.astype(np.int64), part.indices.astype(np.int32))
+def sweep(train: Path, test: Path, alpha: float, betas: Sequence[float], *flags: object) -> list[float]:
+    """Return NBSVM's accuracy in percent at each beta. `flags` are for `train`."""
+    ratios, model = train.with_suffix(".lcr"), train.with_suffix(".model")
+    nbsvm("calc-lcr", alpha, train, "-o", ratios)
+    nbsvm("train", "-q", *flags, "--lcr", ratios, train, model)
+    rows = report("sweep", test, model, "--lcr", ratios, "--betas", ",".join(map(str, betas)))["results"]
+    return [100 * row["accuracy"] for row in rows]

@@ -6,13 +6,10 @@ import random
 import shutil
 from importlib import import_module
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
-from numpy.testing import assert_allclose
 
 from nbsvm_cli import load
-from nbsvm_cli.core.rows import Rows
 
 
 @pytest.fixture
@@ -92,23 +89,16 @@ def test_the_folds_are_those_of_cv(script, nbsvm, work):
     assert score == pytest.approx(100 * json.loads(report)["accuracy"], abs=0.01)
 
 
-def test_the_papers_nbsvm_is_that_of_the_stage_commands(script, nbsvm, work):
-    presence = np.random.default_rng(0).random((30, 12)) < 0.4
-    presence[:20, -1] = False  # a feature of the test rows alone
-    labels = np.arange(30) % 2
-    lines = [" ".join([str(labels[i]), *(f"{j + 1}:1" for j in np.flatnonzero(row))]) for i, row in enumerate(presence)]
-    (work / "train").write_text("\n".join(lines[:20]))
-    (work / "test").write_text("\n".join(lines[20:]))
-    nbsvm("calc-lcr", 1, "train", "-o", "lcr")
-    nbsvm("train", "--lcr", "lcr", "--norm", "none", "train", "svm")
-    nbsvm("model-modif", 0.25, "svm", "-o", "model")
-    answers = nbsvm("predict", "--scores", "--lcr", "lcr", "test", "model").splitlines()
-
-    def rows(part):
-        return Rows(np.append(0, part.sum(axis=1).cumsum()), part.nonzero()[1].astype(np.int32))
-
-    scores = script.paper.decision_values("NBSVM", rows(presence[:20]), labels[:20], rows(presence[20:]))
-    assert_allclose(scores, [-float(line.split("\t")[1]) for line in answers], atol=1e-4)  # the model scores label 0
+@pytest.mark.parametrize(("corpus", "parts"), [("cr", ["all"]), ("imdb", ["train", "test"])])
+def test_the_papers_table_is_measured_by_the_stage_commands(script, nbsvm, reproduce, work, monkeypatch, corpus, parts):
+    """Only the order of two words tells the label, so bigrams get all and unigrams half."""
+    monkeypatch.setattr(script.paper, "nbsvm", nbsvm)  # in this process, which is quicker
+    monkeypatch.setattr(script.paper, "report", lambda *arguments: json.loads(nbsvm(*arguments, "--json")))
+    for part in parts:
+        write(work / f"data/{corpus}/{part}.tsv.gz", ["pos\tgood not", "neg\tnot good"] * 10)
+    rows = [line.split() for line in reproduce("--part", "paper", "--corpus", corpus).stdout.splitlines()[4:-1]]
+    expected = {name: "100.00" if name.endswith("bi") else "50.00" for name in script.paper.PUBLISHED}
+    assert {row[1]: row[3] for row in rows} == expected
 
 
 def test_blog_smoothing_inverts_naive_bayes_on_words_of_one_class(reproduce, work, monkeypatch):
