@@ -123,5 +123,5 @@ def _classifier_report(
 def _liblinear_report(judge: BlockJudge, data: SvmlightInput, positive: str | None, runner: Runner) -> Report:
     terms = Terms(positive=positive_class(Classes(judge.names), positive))
     tally = Tally.merged(runner.map(data, partial(judge.tally, terms)))
-    tally.check_labels(data.name, Classes(judge.names))
+    judge.check_labels(data.name, tally)
     return measure(tally, judge.names, terms)

@@ -10,7 +10,7 @@ import numpy as np
 from nbsvm_cli.core.rows import Array, Rows, pointers
 
 DEPTH = 5  # of the labels that a row's ranking is judged by
-METRICS = ("accuracy", "macro-f1", "micro-f1", "f1", "auc", "average-precision")
+LABEL_METRICS, SCORE_METRICS = ("accuracy", "macro-f1", "micro-f1", "f1"), ("auc", "average-precision")
 
 
 def one_label_each(classes: Array) -> Rows:

@@ -93,12 +93,12 @@ def holds_rows(path: str) -> bool:
 
 
 def is_svmlight(source: Input) -> bool:
-    """Say whether an input's first lines are svmlight and nothing else, as no labelled text is."""
+    """Say whether an input's first lines are svmlight, as those of no labelled text are."""
     if isinstance(source, str) and os.path.isdir(source):
         return False
-    text = next(read_blocks(source, size=1 << 16), None)
-    block, _, error = parse_block("", text or b"\n", zero_based=True)
-    return error is None and len(block.rows.indices) > 0
+    text = next(read_blocks(source, size=1 << 16), None) or b"\n"
+    block, _, error = parse_block("", text, zero_based=True)
+    return len(block.rows.indices) > 0 and (error is None or b"\t" not in text)  # `1 TAB 12:30` may be a text's row
 
 
 def no_rows(name: str) -> InputError:

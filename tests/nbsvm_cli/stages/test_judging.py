@@ -45,3 +45,8 @@ def test_options_for_text_are_refused(option, nbsvm, cases):
 def test_classes_numbered_otherwise_than_in_training_are_pointed_out(nbsvm, cases):
     result = nbsvm.run("evaluate", cases / "clean.model", "-", input="2 1:1\n3 2:1\n")
     assert "the model knows none of the labels" in result.stderr
+
+
+def test_vectorizes_placeholder_labels_are_pointed_out(nbsvm, cases):
+    result = nbsvm.run("evaluate", cases / "ok_zero_first.model", "-", input="0 1:1\n0 2:1\n")
+    assert "every row has the label 0" in result.stderr

@@ -1,0 +1,50 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def info(nbsvm):
+    def describe(path):
+        description = json.loads(nbsvm("info", path, "--json"))
+        assert nbsvm("info", input=Path(path).read_bytes()).split()[:2] == ["kind", description["kind"]]
+        return description
+
+    return describe
+
+
+def test_each_file_of_the_stages_is_described(nbsvm, info):
+    rows = "spam\tbuy now\nham\tsee you now\nham\tsee\n"
+    nbsvm("vectorize", "--ngrams", 1, "--save-vocab", "vocab", "-o", "rows", input=rows)
+    nbsvm("calc-lcr", 1, "rows", "-o", "lcr")
+    nbsvm("train", "--lcr", "lcr", "--norm", "none", "rows", "svm")
+    nbsvm("model-modif", 0.25, "svm", "-o", "model")
+    assert info("vocab").items() >= {"kind": "vocabulary", "features": 4, "classes": ["ham", "spam"]}.items()
+    assert info("rows").items() >= {"kind": "svmlight", "highest_index": 4, "nonzero_values": 6, "rows": [2, 1]}.items()
+    assert info("lcr").items() >= {"kind": "ratios", "features": 4}.items()
+    expected = {"kind": "liblinear", "solver": 1, "beta": 0.25, "norm": "none", "ratios": info("lcr")["checksum"]}
+    assert info("model").items() >= expected.items()
+
+
+def test_features_are_listed_under_the_indices_that_vectorize_writes(nbsvm):
+    nbsvm("vectorize", "--ngrams", 2, "--save-vocab", "vocab", input="a\tnot good\nb\tvery good\n")
+    names = dict(line.split("\t") for line in nbsvm("info", "vocab", "--features").splitlines())
+    pairs = nbsvm("vectorize", "--vocab", "vocab", input="b\tvery good\n").split()[1:]
+    assert len(names) == 5
+    assert {names[pair.partition(":")[0]] for pair in pairs} == {"very", "good", "very good"}
+
+
+@pytest.mark.parametrize(("name", "kind"), [("model", "classifier"), ("vocab", "vocabulary"), ("scdv", "scdv")])
+def test_version_1_files_are_described(name, kind, info, root):
+    description = info(root / "tests" / "stored" / f"version1.{name}")
+    assert description["kind"] == kind
+    assert len(description["classes"]) > 1
+
+
+def test_other_files_and_damaged_ones_are_refused(nbsvm, cases, tickets):
+    assert "neither a model" in nbsvm.fails("info", cases / "clean.txt")
+    assert "is empty" in nbsvm.fails("info", input="")
+    assert "too few rows" in nbsvm.fails("info", cases / "bad_too_few_rows.model")
+    assert "truncated" in nbsvm.fails("info", input=Path(tickets).read_bytes()[:-9])
+    assert "not a vocabulary" in nbsvm.fails("info", tickets, "--features")
