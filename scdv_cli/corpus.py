@@ -15,7 +15,7 @@ from nbsvm_cli.text import tokens
 class Corpus:
     """Batches of documents, in which a row lists a document's words in the order of the text.
 
-    `documents` are the training documents. `extra` is further text, which only word2vec sees.
+    `documents` are the training documents. `extra` is further text, which only the word vectors see.
     """
 
     def __init__(

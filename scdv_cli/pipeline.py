@@ -15,7 +15,7 @@ from nbsvm_cli.text.tokens import batches
 from scdv_cli.corpus import Corpus
 from scdv_cli.fitting import fit_model
 from scdv_cli.model import Model
-from scdv_cli.settings import WORD2VEC_ONLY, settings_of
+from scdv_cli.settings import TRAINING_ONLY, WORD2VEC_ONLY, settings_of
 from scdv_cli.word_vectors import word_vectors
 
 
@@ -44,6 +44,11 @@ def fit_on_corpus(corpus: Corpus, given: Mapping[str, Any], threads: int, save_v
 
 
 def _warn_of_idle_options(given: Mapping[str, Any]) -> None:
-    idle = [flag(name) for name in (*WORD2VEC_ONLY, "unlabelled") if given.get(name) not in (None, ())]
-    if given.get("vectors") and idle:
-        progress.warn(f"--vectors takes the place of word2vec, so this has no effect: {', '.join(idle)}.")
+    if given.get("vectors"):
+        cause, unused = "--vectors", TRAINING_ONLY
+    elif given.get("architecture") == "svd":
+        cause, unused = "--architecture svd", WORD2VEC_ONLY
+    else:
+        return
+    if idle := [flag(name) for name in unused if given.get(name) not in (None, ())]:
+        progress.warn(f"{cause} takes the place of word2vec, so this has no effect: {', '.join(idle)}.")

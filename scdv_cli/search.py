@@ -11,7 +11,9 @@ from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput
 from nbsvm_cli.text.labels import Classes
 from scdv_cli.chunks import slices
+from scdv_cli.composer import Composer
 from scdv_cli.model import Model
+from scdv_cli.provenance import check_sums, check_values
 
 _DENSE_VALUES = 1 << 21
 
@@ -38,7 +40,7 @@ def search_table(model: Model, classes: Classes, queries: TextInput, data: Svmli
         names += [" ".join(name.split()) for name in batch.ids] if batch.ids else map(str, numbers)
         texts += batch.texts
     vectors = _query_vectors(model, texts)
-    matches, answerable = _nearest(vectors, data, top), vectors.any(axis=1)
+    matches, answerable = _nearest(model.composer, vectors, data, top), vectors.any(axis=1)
     if len(unknown := np.flatnonzero(~answerable)):
         progress.warn(f"query {names[unknown[0]]} has no known word, and so no matches ({len(unknown)} in all).")
     yield "query\trank\trow\tsimilarity\tlabel"
@@ -57,25 +59,27 @@ def _query_vectors(model: Model, texts: Sequence[str]) -> Array:
     return vectors
 
 
-def _nearest(queries: Array, data: SvmlightInput, top: int) -> Matches:
+def _nearest(composer: Composer, queries: Array, data: SvmlightInput, top: int) -> Matches:
     """Return each query's nearest rows, from one pass over the data."""
-    n_features = queries.shape[1]
+    n_features = composer.n_features
 
-    def search(block: Block) -> tuple[Matches, int]:
+    def search(block: Block) -> tuple[Matches, Block]:
+        check_values(composer, block)
         rows = block.rows
-        if len(beyond := np.flatnonzero(rows.indices >= n_features)):
-            cause = f"a feature is beyond the model's {n_features:,}. Write the file with this model's scdv-transform."
-            raise block.error(rows.row_of(beyond[0]), cause)
         chunks = slices(len(rows), max(1, _DENSE_VALUES // n_features))
         cosines = np.hstack([queries @ _unit_rows(rows, chunk, n_features).T for chunk in chunks])
         # Rounded as printed, so that equal rows tie however the product was summed.
         columns = np.broadcast_arrays(cosines.round(5), np.arange(len(rows)), block.labels)
-        return Matches(*columns).best(top), len(rows)
+        return Matches(*columns).best(top), block
 
     best, seen = Matches(*(np.empty((len(queries), 0), kind) for kind in (np.float32, np.int64, np.float64))), 0
-    for found, count in data.map(search):
+    summed = False
+    for found, block in data.map(search):
+        if not summed and len(block.rows.indices):
+            check_sums(composer, block)
+            summed = True
         best = Matches(*map(np.hstack, zip(best, found._replace(rows=found.rows + seen), strict=True))).best(top)
-        seen += count
+        seen += len(block.rows)
     return best
 
 

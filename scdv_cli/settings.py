@@ -10,7 +10,7 @@ DEFAULT_CLUSTERS = 60
 MAX_CLUSTERS = 10_000
 MAX_FEATURES = 10_000_000
 
-ARCHITECTURES = ("cbow", "skipgram")
+ARCHITECTURES = ("cbow", "skipgram", "svd")
 SCALINGS = ("raw", "unit", "centred")
 COVARIANCES = ("tied", "diag", "full")
 IDFS = ("smooth", "log2")
@@ -23,7 +23,7 @@ class Settings(NamedTuple):
 
     tokens: str = "word"
     seed: int = 0
-    # word2vec
+    # the word vectors
     dim: int = 200
     architecture: str = "cbow"
     epochs: int | None = None
@@ -48,7 +48,8 @@ class Settings(NamedTuple):
     sparsity: float = 0.04
 
 
-WORD2VEC_ONLY = ("architecture", "epochs", "window", "negative", "rate", "sample", "min_count", "punctuation")
+WORD2VEC_ONLY: tuple[str, ...] = ("epochs", "window", "negative", "rate", "sample")
+TRAINING_ONLY: tuple[str, ...] = ("architecture", *WORD2VEC_ONLY, "min_count", "punctuation", "unlabelled")
 
 PRESETS = {
     "paper": Settings(
@@ -93,7 +94,7 @@ OPTIONS = (
     Option("preset", Choice(tuple(PRESETS)), "Start from the SCDV paper's or the blog post's settings."),
     _setting("dim", Whole(1, MAX_DIM), "Dimensions of a word vector."),
     Option("clusters", Whole(1, MAX_CLUSTERS), "Clusters of words.", DEFAULT_CLUSTERS),
-    _setting("architecture", Choice(ARCHITECTURES), "word2vec: the model."),
+    _setting("architecture", Choice(ARCHITECTURES), "word2vec's two models, or a fast SVD that repeats exactly."),
     _setting("epochs", Whole(1, 100_000), "word2vec: passes over the text."),
     _setting("window", Whole(1, 10_000), "word2vec: words of context on each side."),
     _setting("negative", Whole(1, 1000), "word2vec: negative samples."),

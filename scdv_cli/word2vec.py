@@ -1,8 +1,6 @@
 """Training word vectors with gensim. Its traps, and the ways round them, stay in this module."""
 
-import string
 import sys
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
@@ -22,22 +20,11 @@ LONGEST_SENTENCE = 10_000  # gensim silently leaves the rest of a longer one unt
 # The rules for settings that follow the size of the corpus.
 TOKENS_TO_SEE, FEWEST_EPOCHS, MOST_EPOCHS = 40_000_000, 5, 50
 COMMON_COUNT, LEAST_SAMPLE, MOST_SAMPLE = 200, 1e-4, 1e-3
-USUAL_MIN_COUNT, COVERAGE = 5, 0.85
 
 
-def train_vectors(corpus: Corpus, settings: Settings, threads: int) -> WordVectors:
-    """Return a vector for each word that is frequent enough. Only one thread gives the same vectors every time."""
-    counts = corpus.occurrences()
-    if not settings.punctuation:
-        counts[np.fromiter(map(_is_punctuation, corpus.words), bool)] = 0
-    if not counts.any():
-        raise NbsvmError("the text holds no words. Check which column is read as the text (--text).")
-    settings = for_corpus(settings, counts)
-    kept = counts >= (settings.min_count or 1)
-    if not kept.any():
-        raise NbsvmError(
-            f"no word occurs {settings.min_count} times, so none gets a vector. Lower --min-count, or give more text."
-        )
+def word2vec_vectors(corpus: Corpus, counts: Array, kept: Array, settings: Settings, threads: int) -> WordVectors:
+    """Return vectors for the words that the mask `kept` marks. Only one thread gives the same vectors every time."""
+    settings = for_corpus(settings, int(counts.sum()))
     frequencies = {corpus.words[word]: int(counts[word]) for word in np.flatnonzero(kept)}
     trained = _run_gensim(sentences(corpus, kept), frequencies, settings, threads)
     if not np.abs(trained.vectors).max() <= MAX_VALUE:
@@ -45,15 +32,12 @@ def train_vectors(corpus: Corpus, settings: Settings, threads: int) -> WordVecto
     return trained
 
 
-def for_corpus(settings: Settings, counts: Array) -> Settings:
-    """Fill in the open settings, given each word's count: a small corpus gets more passes and keeps more of itself."""
-    total = int(counts.sum())
-    covering = (least for least in range(USUAL_MIN_COUNT, 0, -1) if counts[counts >= least].sum() >= COVERAGE * total)
+def for_corpus(settings: Settings, total: int) -> Settings:
+    """Fill in the open settings, given the number of tokens: a small corpus gets more passes and less thinning."""
     sample = min(max(COMMON_COUNT / total, LEAST_SAMPLE), MOST_SAMPLE)
     return settings._replace(
         epochs=settings.epochs or min(max(round(TOKENS_TO_SEE / total), FEWEST_EPOCHS), MOST_EPOCHS),
         sample=sample if settings.sample is None else settings.sample,
-        min_count=settings.min_count or next(covering),
     )
 
 
@@ -72,13 +56,15 @@ def sentences(corpus: Corpus, kept: Array) -> list[list[str]]:
     return pieces
 
 
-def _is_punctuation(word: str) -> bool:
-    return all(character in string.punctuation or unicodedata.category(character)[0] == "P" for character in word)
-
-
 def _run_gensim(pieces: list[list[str]], frequencies: dict[str, int], settings: Settings, threads: int) -> WordVectors:
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
+    try:
+        from gensim.models import Word2Vec
+        from gensim.models.callbacks import CallbackAny2Vec
+    except ImportError as error:
+        raise NbsvmError(
+            f"training word2vec needs gensim ({error}), which comes with nbsvm only before Python 3.14. "
+            "Use --architecture svd or --vectors, or run: pip install gensim"
+        ) from error
 
     epochs = progress.track(range(settings.epochs or 0), "word2vec", total=settings.epochs, unit="epoch")
 

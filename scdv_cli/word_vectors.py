@@ -1,15 +1,22 @@
 """Getting the word vectors for a corpus: trained on it, or from a file."""
 
+import string
 import unicodedata
 
+import numpy as np
+
 from nbsvm_cli.core import progress
-from nbsvm_cli.errors import InputError
+from nbsvm_cli.core.rows import Array
+from nbsvm_cli.errors import InputError, NbsvmError
 from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.formats.word_vectors import WordVectors, read_vectors
 from scdv_cli.corpus import Corpus
 from scdv_cli.fitting import check_size
 from scdv_cli.settings import Settings
-from scdv_cli.word2vec import train_vectors
+from scdv_cli.word2vec import word2vec_vectors
+
+# The default of --min-count is the usual one, or less until this share of the tokens is kept.
+USUAL_MIN_COUNT, SVD_MIN_COUNT, COVERAGE = 5, 3, 0.85
 
 
 def word_vectors(corpus: Corpus, settings: Settings, threads: int, *, path: str | None, dim: int | None) -> WordVectors:
@@ -27,6 +34,33 @@ def word_vectors(corpus: Corpus, settings: Settings, threads: int, *, path: str 
         raise InputError(name_of(path), None, f"its vectors have {width} dimensions, not {dim}. Leave --dim out.")
     _check_coverage(corpus, table, name_of(path))
     return table
+
+
+def train_vectors(corpus: Corpus, settings: Settings, threads: int) -> WordVectors:
+    """Return a vector for each word that is frequent enough."""
+    counts = corpus.occurrences()
+    if not settings.punctuation:
+        counts[np.fromiter(map(_is_punctuation, corpus.words), bool)] = 0
+    if not counts.any():
+        raise NbsvmError("the text holds no words. Check which column is read as the text (--text).")
+    least = settings.min_count or _min_count(counts, settings.architecture)
+    kept = counts >= least
+    if not kept.any():
+        raise NbsvmError(f"no word occurs {least} times, so none gets a vector. Lower --min-count, or give more text.")
+    if settings.architecture == "svd":
+        from scdv_cli.svd import svd_vectors  # scipy is slow to import
+
+        return svd_vectors(corpus, kept, settings, threads)
+    return word2vec_vectors(corpus, counts, kept, settings, threads)
+
+
+def _min_count(counts: Array, architecture: str) -> int:
+    usual = SVD_MIN_COUNT if architecture == "svd" else USUAL_MIN_COUNT
+    return next(least for least in range(usual, 0, -1) if counts[counts >= least].sum() >= COVERAGE * counts.sum())
+
+
+def _is_punctuation(word: str) -> bool:
+    return all(character in string.punctuation or unicodedata.category(character)[0] == "P" for character in word)
 
 
 def _read_for(corpus: Corpus, path: str, settings: Settings) -> WordVectors:

@@ -23,7 +23,7 @@ step 'nbsvm train --lcr train.lcr train.svm nbsvm.model'
 step 'nbsvm sweep test.svm nbsvm.model --lcr train.lcr --betas 0:1:0.25'
 
 printf '\n# SCDV: word vectors, clusters, document vectors, model\n'
-step 'nbsvm scdv-fit train.tsv --dim 32 --clusters 4 --min-count 1 --threads 1 -o scdv'
+step 'nbsvm scdv-fit train.tsv --architecture svd --dim 32 --clusters 4 --min-count 1 -o scdv'
 step 'nbsvm scdv-transform scdv train.tsv | nbsvm train - scdv.model'
 step 'nbsvm scdv-transform scdv test.tsv | nbsvm predict - scdv.model labels'
 step 'nbsvm scdv-clusters scdv --importance scdv.model'

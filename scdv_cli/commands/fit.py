@@ -31,10 +31,11 @@ def command(
 ) -> None:
     """Learn word vectors, their clusters and idf from text.
 
-    It holds the text in memory. word2vec repeats exactly only with --threads 1; all that follows it always does.
+    It holds the text in memory. word2vec repeats exactly only with --threads 1; the SVD and all else always do.
 
     \b
     Example:
+      nbsvm scdv-fit train.tsv -o quick.model --architecture svd
       nbsvm scdv-fit train.tsv -o scdv.model --save-vectors words.bin
       nbsvm scdv-fit train.tsv -o scdv20.model --vectors words.bin --clusters 20
     """

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
-from nbsvm_cli.errors import NbsvmError
 from scdv_cli.corpus import Corpus
 from scdv_cli.settings import choose
-from scdv_cli.word2vec import for_corpus, train_vectors
+from scdv_cli.word2vec import for_corpus
+from scdv_cli.word_vectors import train_vectors
+
+pytest.importorskip("gensim")
 
 
 def train(texts, **given):
@@ -27,22 +29,9 @@ def test_words_of_one_topic_end_up_together(labelled, topics):
         assert {table.words[similarities[table.words.index(word)].argmax()] for word in words} <= set(words)
 
 
-def test_punctuation_gets_a_vector_only_on_request():
-    assert set(train(["a, b! 😀"], epochs=1).words) == {"a", "b", "😀"}
-    assert set(train(["a, b!"], epochs=1, punctuation=True).words) == {"a", ",", "b", "!"}
-
-
-@pytest.mark.parametrize(
-    ("texts", "given", "message"), [(["", "?!"], {}, "no words"), (["a b"], {"min_count": 2}, "Lower --min-count")]
-)
-def test_text_without_usable_words_is_refused(texts, given, message):
-    with pytest.raises(NbsvmError, match=message):
-        train(texts, **given)
-
-
 def test_open_settings_follow_the_corpus_and_given_ones_stay():
-    tiny, huge = for_corpus(choose(), np.array([9, 2, 2, 1])), for_corpus(choose(), np.full(1000, 10**6))
-    assert (tiny.epochs, tiny.sample, tiny.min_count) == (50, 1e-3, 2)
-    assert (huge.epochs, huge.sample, huge.min_count) == (5, 1e-4, 5)
-    given = choose(epochs=3, sample=0.0, min_count=7)
-    assert for_corpus(given, np.array([9, 2])) == given
+    tiny, huge = for_corpus(choose(), 14), for_corpus(choose(), 10**9)
+    assert (tiny.epochs, tiny.sample) == (50, 1e-3)
+    assert (huge.epochs, huge.sample) == (5, 1e-4)
+    given = choose(epochs=3, sample=0.0)
+    assert for_corpus(given, 11) == given

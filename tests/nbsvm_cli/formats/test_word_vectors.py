@@ -66,8 +66,7 @@ def test_bad_content_is_refused(content, message):
 
 @pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.bin.gz"])
 def test_written_vectors_read_back_exactly_here_and_in_gensim(work, name):
-    from gensim.models import KeyedVectors
-
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
     rng = np.random.default_rng(0)
     vectors = (rng.normal(size=(200, 9)) * 10.0 ** rng.integers(-20, 10, (200, 9))).astype(np.float32)
     words = ["7", "映画", "nan", *(f"w{number}" for number in range(197))]

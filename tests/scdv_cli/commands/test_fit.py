@@ -1,14 +1,18 @@
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 QUICK = ("--dim", 8, "--clusters", 3, "--epochs", 3, "--threads", 1)
+QUICK_SVD = ("--dim", 8, "--clusters", 3, "--architecture", "svd")
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="needs gensim")
 
 
-def test_defaults_classify_a_tiny_corpus_from_stdin(files, nbsvm):
+@pytest.mark.parametrize("options", [pytest.param((), marks=needs_gensim), ("--architecture", "svd")])
+def test_defaults_classify_a_tiny_corpus_from_stdin(files, nbsvm, options):
     rows = (files / "train.tsv").read_text().splitlines(keepends=True)
-    result = nbsvm.run("scdv-fit", "-o", "m", "--threads", 1, input="".join(rows[:60]))
+    result = nbsvm.run("scdv-fit", "-o", "m", "--threads", 1, *options, input="".join(rows[:60]))
     assert "so there are 21 clusters, not 60" in result.stderr
     nbsvm("train", "-q", "-", "svm", input=nbsvm("scdv-transform", "m", input="".join(rows[:60])))
     test = nbsvm("scdv-transform", "m", input="".join(rows[60:]))
@@ -16,21 +20,34 @@ def test_defaults_classify_a_tiny_corpus_from_stdin(files, nbsvm):
     assert sum(row.startswith(answer) for row, answer in zip(rows[60:], answers, strict=True)) >= 27
 
 
+def test_svd_needs_no_gensim_and_repeats_on_any_thread_count(files, nbsvm, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    for name, threads in (("a", 1), ("b", 3)):
+        nbsvm("scdv-fit", "train.tsv", "-o", name, "--threads", threads, *QUICK_SVD)
+    assert (files / "a").read_bytes() == (files / "b").read_bytes()
+    message = nbsvm.fails("scdv-fit", "train.tsv", "-o", "c")
+    assert "word2vec needs gensim" in message and "--architecture svd" in message
+
+
+@needs_gensim
 def test_one_thread_repeats_and_the_seed_matters(files, nbsvm):
     for name, seed in (("a", 0), ("b", 0), ("c", 1)):
         nbsvm("scdv-fit", "train.tsv", "-o", name, "--seed", seed, *QUICK)
     assert (files / "a").read_bytes() == (files / "b").read_bytes() != (files / "c").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["saved.vec", "saved.bin"])
-def test_saved_vectors_give_the_same_model_on_any_thread_count(files, nbsvm, name):
+@pytest.mark.parametrize(
+    ("name", "options"), [pytest.param("saved.vec", QUICK, marks=needs_gensim), ("saved.bin", QUICK_SVD)]
+)
+def test_saved_vectors_give_the_same_model_on_any_thread_count(files, nbsvm, name, options):
     (files / "more.txt").write_text("galaxy moon\n" * 9)
-    nbsvm("scdv-fit", "train.tsv", "-o", "a", "--save-vectors", name, "--unlabelled", "more.txt", *QUICK)
+    nbsvm("scdv-fit", "train.tsv", "-o", "a", "--save-vectors", name, "--unlabelled", "more.txt", *options)
     nbsvm("scdv-fit", "train.tsv", "-o", "b", "--vectors", name, "--clusters", 3, "--threads", 3)
     assert (files / "a").read_bytes() == (files / "b").read_bytes()
     assert ":" in nbsvm("scdv-transform", "b", input="galaxy\n")
 
 
+@needs_gensim
 @pytest.mark.parametrize("preset", ["paper", "blog"])
 def test_presets_run(files, nbsvm, preset):
     nbsvm("scdv-fit", "train.tsv", "-o", "m", "--preset", preset, *QUICK)
@@ -45,15 +62,18 @@ def test_cased_vectors_serve_lower_case_tokens(work, nbsvm):
 
 def test_japanese_is_cut_into_words_or_advised_to_be(work, nbsvm):
     text = "映画を見ました。\n面白い映画です。\n"
-    assert "--tokens ja" in nbsvm.run("scdv-fit", "-o", "m", *QUICK, input=text).stderr
-    assert nbsvm.run("scdv-fit", "-o", "m", "--tokens", "ja", *QUICK, input=text).stderr == ""
+    assert "--tokens ja" in nbsvm.run("scdv-fit", "-o", "m", *QUICK_SVD, input=text).stderr
+    assert nbsvm.run("scdv-fit", "-o", "m", "--tokens", "ja", *QUICK_SVD, input=text).stderr == ""
     assert "映画" in nbsvm("scdv-clusters", "m").split()
     assert ":" in nbsvm("scdv-transform", "m", input="その映画\n")
 
 
-def test_word2vec_options_beside_vectors_draw_a_warning(files, nbsvm):
-    result = nbsvm.run("scdv-fit", "train.tsv", "-o", "m", "--vectors", "words.vec", "--min-count", 2)
-    assert result.exit_code == 0 and "no effect: --min-count" in result.stderr
+@pytest.mark.parametrize(
+    ("source", "idle"), [("--vectors words.vec", "--window, --min-count."), ("--architecture svd", "--window.")]
+)
+def test_options_that_the_vectors_source_ignores_draw_a_warning(files, nbsvm, source, idle):
+    result = nbsvm.run("scdv-fit", "train.tsv", "-o", "m", *source.split(), "--min-count", 2, "--window", 3)
+    assert result.exit_code == 0 and f"no effect: {idle}" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -86,8 +106,7 @@ def test_unlabelled_text_is_not_read_by_the_training_files_columns(nbsvm):
     Path("train.csv").write_text("body,team\ngood film,x\nbad film,y\n")
     Path("more.txt").write_text("another line\n")
     columns = ["--text", "body", "--label", "team"]
-    nbsvm(
-        "scdv-fit", "train.csv", *columns, "--unlabelled", "more.txt", "--dim", 2, "--save-vectors", "w.vec", "-o", "m"
-    )
+    files = ["--unlabelled", "more.txt", "--save-vectors", "w.vec", "-o", "m"]
+    nbsvm("scdv-fit", "train.csv", *columns, *files, *QUICK_SVD)
     words = {line.split()[0] for line in Path("w.vec").read_text().splitlines()[1:]}
     assert words == {"good", "bad", "film", "another", "line"}

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics.pairwise import cosine_similarity
@@ -45,3 +46,23 @@ def test_no_queries_give_the_header(fitted, nbsvm):
 def test_vectors_of_a_wider_model_are_refused(fitted, nbsvm):
     (fitted / "other.svm").write_text("0 1:1\n0 21:1\n")
     assert "other.svm:2: a feature is beyond" in nbsvm.fails("scdv-search", "scdv.model", "other.svm", input="moon\n")
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["", "--scale raw --normalize none", "--normalize cluster", "--sparsity 0", "--sparsity 0.6", "--covariance diag"],
+)
+def test_only_a_models_own_vectors_are_accepted(work, root, nbsvm, options):
+    fit = ["scdv-fit", root / "data" / "train.tsv", "--architecture", "svd", "--dim", 8, *options.split()]
+    models = {"own": "--clusters 4", "reseeded": "--clusters 4 --seed 1", "narrower": "--clusters 3"}
+    for name, own_options in models.items():
+        nbsvm(*fit, *own_options.split(), "-o", name)
+        nbsvm("scdv-transform", name, root / "data" / "test.tsv", "-o", f"{name}.svm")
+    assert len(nbsvm("scdv-search", "own", "own.svm", "--top", 2, input="the\n").splitlines()) == 3
+    for other in ("reseeded.svm", "narrower.svm"):
+        assert "the vectors of another model" in nbsvm.fails("scdv-search", "own", other, input="the\n")
+
+
+def test_a_value_that_the_model_would_have_made_zero_is_refused(fitted, nbsvm):
+    (fitted / "other.svm").write_text((fitted / "train.svm").read_text() + "0 1:1e-9\n")
+    assert "other.svm:91: a value is below" in nbsvm.fails("scdv-search", "scdv.model", "other.svm", input="moon\n")

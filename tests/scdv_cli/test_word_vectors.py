@@ -1,0 +1,37 @@
+"""Which words get a vector."""
+
+import pytest
+
+from nbsvm_cli.errors import NbsvmError
+from scdv_cli.corpus import Corpus
+from scdv_cli.settings import choose
+from scdv_cli.word_vectors import train_vectors
+
+
+def train(texts, **given):
+    settings = choose(**{"dim": 2, "architecture": "svd"} | given)
+    return train_vectors(Corpus([texts], mode="word", threads=1), settings, 1)
+
+
+def test_punctuation_gets_a_vector_only_on_request():
+    assert set(train(["a, b!", "😀"]).words) == {"a", "b", "😀"}
+    assert set(train(["a,", "b!"], punctuation=True).words) == {"a", ",", "b", "!"}
+
+
+@pytest.mark.parametrize(
+    ("texts", "given", "message"), [(["", "?!"], {}, "no words"), (["a b"], {"min_count": 2}, "Lower --min-count")]
+)
+def test_text_without_usable_words_is_refused(texts, given, message):
+    with pytest.raises(NbsvmError, match=message):
+        train(texts, **given)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "common", "words"),
+    [("cbow", 90, "ab"), ("svd", 90, "abc"), ("cbow", 12, "abc"), ("svd", 4, "abcd")],
+)
+def test_min_count_falls_until_85_percent_of_the_tokens_are_kept(architecture, common, words):
+    if architecture == "cbow":
+        pytest.importorskip("gensim")
+    texts = ["a " * common + "b " * 5, "c c c d d e"]
+    assert sorted(train(texts, architecture=architecture, epochs=1).words) == list(words)
