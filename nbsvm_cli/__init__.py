@@ -1,16 +1,36 @@
-"""Text classification with NBSVM. `load` is the Python API: see docs/python.md."""
+"""Text classification with NBSVM. `fit` and `load` are the Python API: see docs/python.md."""
 
+from collections.abc import Iterable
 from os import PathLike, fspath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from nbsvm_cli import errors
 
 if TYPE_CHECKING:
     from nbsvm_cli.classifier.model import Classifier
 
+__all__ = ["errors", "fit", "load"]
 __version__ = "0.2.0"
 
 
+def fit(
+    texts: Iterable[str],
+    labels: Iterable[Any],
+    sample_weight: Iterable[float] | None = None,
+    groups: Iterable[Any] | None = None,
+    **options: Any,
+) -> "Classifier":
+    """Train the model that `nbsvm fit` would. Its options keep their names, as in `min_df=2` and `tune=True`.
+
+    A label may be a list of labels. `sample_weight` and `groups` are the columns of --weight and --group.
+    """
+    from nbsvm_cli.classifier.api import fit
+
+    return fit(texts, labels, sample_weight, groups, options)
+
+
 def load(path: str | PathLike[str]) -> "Classifier":
-    """Load a model that `nbsvm fit` wrote. Raises nbsvm_cli.errors.NbsvmError if the file is not one, or is damaged."""
+    """Load a saved model. Raises nbsvm_cli.errors.NbsvmError if the file is not one, or is damaged."""
     from nbsvm_cli.classifier.model import Classifier
 
     return Classifier.load(fspath(path))

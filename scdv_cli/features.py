@@ -1,41 +1,32 @@
-"""SCDV as the features of the one-step commands (`fit --features scdv`)."""
+"""SCDV as a feature kind of the classifier (`fit --features scdv`)."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Self
 
 import numpy as np
 
+from nbsvm_cli.classifier.features.protocol import Context, Contribution, Json, Stored
+from nbsvm_cli.classifier.features.rows import RowFeatures
+from nbsvm_cli.classifier.recipe import Recipe
+from nbsvm_cli.classifier.weights import ClassWeights, strongest_entries
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.text.tokens import batches
-from scdv_cli.corpus import Corpus
-from scdv_cli.fitting import fit_model
 from scdv_cli.model import Model
-from scdv_cli.settings import choose
-from scdv_cli.word_vectors import word_vectors
 
 
-class ScdvFeatures:
-    """The model of `scdv-fit`, and what `explain` asks of it. Picklable, and safe to share between threads."""
+class ScdvFeatures(RowFeatures):
+    """The model of `scdv-fit`. It is explained by words, not by its vectors' own features."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
 
     @classmethod
-    def fit(
-        cls,
-        texts: Sequence[str],
-        *,
-        tokens: str,
-        seed: int,
-        threads: int,
-        vectors: str | None = None,
-        dim: int | None = None,
-        clusters: int | None = None,
-        preset: str | None = None,
-    ) -> "ScdvFeatures":
-        settings = choose(preset, tokens=tokens, seed=seed, dim=dim, clusters=clusters)
-        corpus = Corpus(batches(texts), mode=tokens, threads=threads)
-        return cls(fit_model(corpus, word_vectors(corpus, settings, threads, path=vectors, dim=dim), settings, threads))
+    def fit(cls, texts: Sequence[str], recipe: Recipe, context: Context) -> Self:
+        from scdv_cli.pipeline import fit_on_texts
+        from scdv_cli.settings import OPTIONS
+
+        given = {"min_df": recipe.min_df, **recipe.kind_options}
+        own = {option.name: given[option.name] for option in OPTIONS if given.get(option.name) is not None}
+        return cls(fit_on_texts(texts, own | {"tokens": recipe.tokens, "seed": recipe.seed}, context.threads))
 
     @property
     def n_features(self) -> int:
@@ -44,23 +35,27 @@ class ScdvFeatures:
     def transform(self, texts: Sequence[str]) -> Rows:
         return self.model.transform(texts)
 
-    def word_contributions(self, text: str, weights: Array) -> list[tuple[str, float]]:
-        """Return each known word's part of transform([text]) . weights, for (n_features,) weights."""
+    def contributions(self, text: str, weights: Array) -> Iterable[Contribution]:
         counts = self.model.count([text])
-        parts = self.model.composer.contributions(counts, np.ravel(weights))
-        return [(self.model.words[word], part) for word, part in zip(counts.indices, parts.tolist(), strict=True)]
+        words = [self.model.words[word] for word in counts.indices]
+        values = self.model.composer.contributions(counts, weights).tolist()
+        return [Contribution(word, value, f" {word} ".encode()) for word, value in zip(words, values, strict=True)]
 
-    def word_scores(self, weights: Array) -> tuple[list[str], Array]:
-        """Return the words, and each one's score as a document by itself. `weights` may have a column per class."""
+    def strongest(self, weights: Rows, top: int) -> Iterator[list[tuple[str, float]]]:
+        """A word's weight is its score as a document by itself."""
         words, composer = self.model.words, self.model.composer
-        table = np.ascontiguousarray(weights, np.float64).reshape(self.n_features, -1)
+        table = np.ascontiguousarray(ClassWeights(weights, self.n_features).dense())
         alone = Rows(np.arange(len(words) + 1), np.arange(len(words), dtype=np.int32))
         scores = np.concatenate([composer.compose(chunk).dot(table) for chunk in composer.chunks(alone)])
-        return words, scores.reshape(len(words), *np.shape(weights)[1:])
+        for numbers, values in strongest_entries(Rows.of_table(scores.T), top):
+            yield [(words[number], value) for number, value in zip(numbers, values, strict=True)]
 
-    def to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+    def describe(self) -> dict[str, Json]:
+        return {"tokens": self.model.tokens, "words": len(self.model.words), "clusters": self.model.composer.clusters}
+
+    def to_stored(self) -> Stored:
         return self.model.to_stored()
 
     @classmethod
-    def from_stored(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> "ScdvFeatures":
+    def from_stored(cls, meta: Mapping[str, Json], arrays: Mapping[str, Array]) -> Self:
         return cls(Model.from_stored(meta, arrays))

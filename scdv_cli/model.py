@@ -32,8 +32,10 @@ class Model:
 
     def count(self, texts: Sequence[str]) -> Rows:
         """Return each text's counts of the words that have a vector."""
-        scan = Ngrams(self.tokens).scan(texts)
-        return Rows(scan.indptr, scan.keys, scan.counts).renumbered(self._numbers[self._table.find(scan.keys)])
+        scan = Ngrams(self.tokens).scan(texts, spans=False)
+        return Rows(scan.indptr, scan.keys, scan.counts.astype(np.float64)).renumbered(
+            self._numbers[self._table.find(scan.keys)]
+        )
 
     def transform(self, texts: Sequence[str]) -> Rows:
         """Return a row per text, with ascending indices. A text without a known word gives an empty row."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from nbsvm_cli.classifier.model import Classifier, decide
+from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.formats.documents.cells import format_cells
 from nbsvm_cli.formats.documents.records import Documents
 
@@ -30,8 +30,9 @@ class Answerer:
         return min(self.top or 1, len(self.model.classes))
 
     def __call__(self, documents: Documents) -> bytes:
-        chances = self.model.predict_proba(documents.texts)
-        answers, names = decide(chances, self.model.threshold, self.top), self.model.classes.names
+        found = self.model.probabilities(documents.texts)
+        chances = found.dense()
+        answers, names = found.top(self.top)[0].tolist() if self.top else found.answers(), self.model.classes.names
         columns = [documents.ids] if self.id_column and documents.ids else []
         if self.model.multi_label and self.top is None:
             join = (self.model.metadata.reading.get("label_sep") or ",").join

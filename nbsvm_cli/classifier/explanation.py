@@ -6,20 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.model import Classifier, decide
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.classifier.features.protocol import Contribution
+from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.classifier.probabilities import Probabilities
 from nbsvm_cli.text import tokens
-from nbsvm_cli.text.ngrams import CHARACTER_KIND, display_name
 
 MOST_CHARACTERS_HIGHLIGHTED = 20_000
-
-
-class Contribution(NamedTuple):
-    """`pattern` is the n-gram as it stands among the document's tokens, each of which is between spaces."""
-
-    name: str
-    value: float
-    pattern: bytes
 
 
 class Explanation(NamedTuple):
@@ -38,69 +30,53 @@ class Explanation(NamedTuple):
         return [*((each.name, each.value) for each in self.contributions[:top]), *others, ("(bias)", self.bias)]
 
 
-def _column_and_sign(model: Classifier, label: int) -> tuple[int, int]:
-    return (0, 1 if label else -1) if len(model.bias) == 1 else (label, 1)
+def _is_binary(model: Classifier) -> bool:
+    return len(model.classes) == 2 and not model.multi_label
 
 
 def strongest_ngrams(model: Classifier, top: int) -> Iterator[tuple[str, list[tuple[str, float]]]]:
     """Yield each class with the n-grams that raise its score most, and their weights."""
-    vocabulary = model.vocabulary
-    words, word_scores = (
-        model.parts[0].features.word_scores(model.parts[0].effects) if vocabulary is None else ([], None)
+    by_class = (
+        lists
+        for sign in ((-1, 1) if _is_binary(model) else (1,))
+        for lists in zip(*(member.strongest(top, sign) for member in model.members), strict=True)
     )
-    found = []
-    for label in range(len(model.classes)):
-        column, sign = _column_and_sign(model, label)
-        if word_scores is None:
-            weights = sign * np.sum(
-                [np.pad(part.effects[:, column], (0, 1)).take(part.column_of[:-1]) for part in model.parts], axis=0
-            )
-        else:
-            weights = sign * word_scores[:, column]
-        floor = np.partition(weights, -min(top, len(weights)))[-min(top, len(weights))]
-        best = np.flatnonzero((weights >= floor) & (weights > 0))
-        best = best[np.argsort(-weights[best], kind="stable")[:top]]
-        found.append((best, weights[best].tolist()))
-    numbers = np.concatenate([best for best, _ in found])
-    names = iter([words[number] for number in numbers] if vocabulary is None else vocabulary.names(numbers))
-    for name, (_, values) in zip(model.classes.names, found, strict=True):
-        yield name, [(next(names), value) for value in values]
+    for label, lists in zip(model.classes.names, by_class, strict=True):
+        weights: dict[str, float] = {}
+        for name, weight in (pair for own in lists for pair in own):
+            weights[name] = weights.get(name, 0) + model.calibration.slope * weight
+        yield label, sorted(weights.items(), key=lambda pair: -pair[1])[:top]
 
 
 def explain(model: Classifier, text: str) -> Iterator[Explanation]:
-    """Yield an explanation for each label that the text gets."""
-    logits = model.logits([text])
-    chances = model.calibrated(logits)
-    for label in decide(chances, model.threshold)[0]:
-        column, sign = _column_and_sign(model, label)
-        found = [each._replace(value=sign * each.value) for each in _contributions(model, text, column) if each.value]
-        found.sort(key=lambda each: -abs(each.value))
-        score, bias = sign * float(logits[0, column]), sign * float(model.bias[column])
-        yield Explanation(model.classes.names[label], float(chances[0, label]), score, bias, found)
+    """Yield an explanation for each label that the text gets, or if it gets none for its likeliest."""
+    found = model.probabilities([text])
+    for label in found.answers()[0] or found.top(1)[0][0].tolist():
+        yield explain_label(model, text, label, found)
 
 
-def _contributions(model: Classifier, text: str, column: int) -> Iterator[Contribution]:
-    if model.vocabulary is None:
-        for word, value in model.parts[0].features.word_contributions(text, model.parts[0].effects[:, column]):
-            yield Contribution(word, value, f" {word} ".encode())
-        return
-    scan = model.vocabulary.ngrams.scan([text])
-    counts, spaced = model.vocabulary.look_up(scan), scan.text.tobytes()
-    values: Array = np.sum([part.contributions(counts, column) for part in model.parts], axis=0)
-    for (start, end, kind), value in zip(scan.spans.tolist(), values.tolist(), strict=True):
-        pattern = spaced[start - 1 : end + 1] if kind < CHARACTER_KIND else spaced[start:end]
-        yield Contribution(display_name(spaced[start:end].decode(), kind), value, pattern)
+def explain_label(model: Classifier, text: str, label: int, found: Probabilities) -> Explanation:
+    column, sign = (0, 1 if label else -1) if _is_binary(model) else (label, 1)
+    members, calibration = model.branch(text)
+    by_name: dict[str, Contribution] = {}
+    for each in (each for member in members for each in member.contributions(text, column) if each.value):
+        earlier = by_name[each.name].value if each.name in by_name else 0.0
+        by_name[each.name] = each._replace(value=earlier + sign * calibration.slope * each.value)
+    contributions = sorted(by_name.values(), key=lambda each: -abs(each.value))
+    bias = sign * float(calibration.bias[column])
+    score = bias + sum(each.value for each in contributions)
+    return Explanation(model.classes.names[label], float(found.of(label)[0]), score, bias, contributions)
 
 
 def highlights(model: Classifier, text: str, explanation: Explanation) -> Iterator[tuple[str, float]]:
     """Cut the text, as it was written, into pieces, each with its token's share of the contributions."""
-    mode = model.parts[0].features.model.tokens if model.vocabulary is None else model.vocabulary.ngrams.tokens
+    mode = next((str(member["tokens"]) for member in model.describe() if "tokens" in member), "word")
     shown = text[:MOST_CHARACTERS_HIGHLIGHTED]
     cut = tokens.cut([shown], mode)
     spaced = cut.text[: cut.starts[-1] + 1].tobytes()
     is_letter, by_byte = np.frombuffer(spaced, np.uint8) != ord(" "), np.zeros(len(spaced))
     for _, value, pattern in explanation.contributions:
-        places = list(_occurrences(spaced, pattern))
+        places = list(_occurrences(spaced, pattern)) if pattern else []
         for place in places:
             by_byte[place : place + len(pattern)] += value / len(places) / len(pattern.replace(b" ", b""))
     shares = np.add.reduceat(by_byte * is_letter, cut.starts[:-1]) if len(cut.starts) > 1 else np.empty(0)

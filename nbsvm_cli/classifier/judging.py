@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.classifier.corpus import places_of
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.probabilities import Probabilities
 from nbsvm_cli.core.rows import Array
@@ -109,12 +110,6 @@ class Listed(NamedTuple):
     text: str
     prediction: Prediction
     more: tuple[str, ...] = ()
-
-
-def places_of(batch: Documents, data: TextInput) -> list[str]:
-    """Return each row's id, or where it stands."""
-    prefix = f"{batch.name}:" if len(data.sources) > 1 else ""
-    return batch.ids or [f"{prefix}{line}" for line in batch.lines]
 
 
 def judge_and_list(model: Classifier, terms: Terms, data: TextInput, runner: Runner) -> tuple[Tally, list[Listed]]:

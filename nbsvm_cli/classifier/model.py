@@ -1,42 +1,57 @@
 """The classifier that `fit` makes, and its file."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.calibration import Curve, probabilities
-from nbsvm_cli.classifier.features.parts import NgramPart, ScdvPart
+from nbsvm_cli.classifier.arguments import checked_texts
+from nbsvm_cli.classifier.calibration import Calibration, Cascade, certainty
+from nbsvm_cli.classifier.features.protocol import Batch, Json, Member
+from nbsvm_cli.classifier.features.registry import kind_of
 from nbsvm_cli.classifier.metadata import Metadata
-from nbsvm_cli.classifier.probabilities import Probabilities
+from nbsvm_cli.classifier.probabilities import Probabilities, Rule
+from nbsvm_cli.classifier.shortlist import Shortlist
+from nbsvm_cli.core.options import FRACTION, Option, Whole, for_python
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.files import Input
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.tokens import batches
-from nbsvm_cli.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from nbsvm_cli.classifier.explanation import Explanation
+
+MOST_SCORES = 1 << 18  # of one batch, so that they stay in the cache
+
+
+class Branch(NamedTuple):
+    """The members that answer a text, and their calibration."""
+
+    members: Sequence[Member]
+    calibration: Calibration
 
 
 class Classifier:
     """Labels texts. Nothing changes it once made, so any number of threads may share one.
 
-    The parts' scores and `bias` add up to logits, a column per class, or one column for the second of two classes.
-    They are NgramParts, or without a vocabulary one ScdvPart.
-    `threshold` is the probability from which a label is given, if rows can have several, and else None.
+    The members' scores add up: a column per class, one for the second of two classes, or with a `shortlist` one for
+    each of the text's candidates.
     """
 
     def __init__(
         self,
         classes: Classes,
-        vocabulary: Vocabulary | None,
-        parts: Sequence[Any],
-        bias: Array,
-        curve: Curve,
-        threshold: float | None,
+        members: Sequence[Member],
+        calibration: Calibration,
+        rule: Rule,
         metadata: Metadata,
+        shortlist: Shortlist | None = None,
+        cascade: Cascade | None = None,
     ) -> None:
-        self.classes, self.vocabulary, self.parts, self.bias = classes, vocabulary, parts, bias
-        self.curve, self.threshold, self.metadata = curve, threshold, metadata
+        self.classes, self.members, self.calibration, self.rule = classes, members, calibration, rule
+        self.metadata, self.shortlist, self.cascade = metadata, shortlist, cascade
 
     @property
     def labels(self) -> list[str]:
@@ -45,97 +60,164 @@ class Classifier:
 
     @property
     def multi_label(self) -> bool:
-        return self.threshold is not None
+        return self.rule.threshold is not None
 
-    def predict(self, texts: Iterable[str], *, scores: bool = False) -> list[Any]:
-        """Return each text's label, or with `scores` its (label, probability); for multi-label, lists of those."""
-        chances, names = self.predict_proba(texts), self.classes.names
-        answers: list[list[Any]] = [
-            [(names[label], float(chances[row, label])) if scores else names[label] for label in labels]
-            for row, labels in enumerate(decide(chances, self.threshold))
+    @property
+    def threshold(self) -> float | None:
+        return self.rule.threshold
+
+    def predict(
+        self, texts: Iterable[str], *, scores: bool = False, top: int | None = None, min_score: float = 0.0
+    ) -> list[Any]:
+        """Return each text's label, or with `scores` its (label, probability); with `top` or several labels, lists.
+
+        A label less probable than `min_score` is left out of a list, and is else None.
+        """
+        with for_python():
+            top = None if top is None else Option("top", Whole(1), "").check(top)
+            min_score = Option("min_score", FRACTION, "").check(min_score)
+        found, names = self.probabilities(checked_texts(texts)), self.classes.names
+        counts = found.counts() if top is None else np.full(len(found.values), top)
+        classes, values = found.top(int(counts.max(initial=1)))
+        if top is None and not self.multi_label:
+            best = zip(classes[:, 0].tolist(), values[:, 0].tolist(), strict=True)
+            pairs = [(names[label] if value >= min_score else None, value) for label, value in best]
+            return pairs if scores else [name for name, _ in pairs]
+        counts = np.minimum(counts, (values >= min_score).sum(axis=1))
+        return [
+            [
+                (names[label], value) if scores else names[label]
+                for label, value in zip(own[:count], own_values, strict=False)
+            ]
+            for own, own_values, count in zip(classes.tolist(), values.tolist(), counts.tolist(), strict=True)
         ]
-        return answers if self.multi_label else [answer[0] for answer in answers]
 
     def predict_proba(self, texts: Iterable[str]) -> Array:
         """Return (n_texts, n_labels) calibrated probabilities."""
-        listed = list(texts)
-        if isinstance(texts, str) or not all(isinstance(text, str) for text in listed):
-            raise TypeError("texts must be a list of strings. For one text, pass [text].")
-        logits = [self.logits(batch) for batch in batches(listed)]
-        return self.calibrated(logits[0] if len(logits) == 1 else np.concatenate(logits))
+        return self.probabilities(checked_texts(texts)).dense()
+
+    def explain(self, text: str, label: str | None = None) -> "Explanation":
+        """Return the contributions to the text's score for a label, by default its likeliest."""
+        from nbsvm_cli.classifier.explanation import explain_label
+
+        if not isinstance(text, str):
+            raise TypeError(f"text must be one string, not {type(text).__name__}.")
+        found = self.probabilities([text])
+        position = int(found.top(1)[0][0, 0]) if label is None else self.classes.position(str(label))
+        if position is None:
+            raise ValueError(f"label {label!r} is none of the model's.")
+        return explain_label(self, text, position, found)
 
     def probabilities(self, texts: Sequence[str]) -> Probabilities:
-        return Probabilities(self.predict_proba(texts), len(self.classes), None, self.threshold)
+        most = MOST_SCORES // len(self.shortlist.fillers if self.shortlist else self.classes) + 1
+        runs = (run[start : start + most] for run in batches(texts) for start in range(0, len(run) or 1, most))
+        return Probabilities.stack([self._probabilities(Batch(run)) for run in runs])
 
-    def calibrated(self, logits: Array) -> Array:
-        return class_probabilities(logits if self.curve == (1, 1) else self.curve.bend(logits), self.multi_label)
+    def _probabilities(self, batch: Batch) -> Probabilities:
+        candidates = self.shortlist.candidates(batch) if self.shortlist else None
+        first = self._first_branch
+        scores = _summed(first.members, batch, candidates)
+        values = first.calibration.probabilities(scores, candidates, self.multi_label)
+        if self.cascade and len(unsure := np.flatnonzero(certainty(values, self.multi_label) < self.cascade.gate)):
+            costly = [member for member in self.members if kind_of(member.kind).costly]
+            rest, own = (
+                Batch([batch.texts[row] for row in unsure.tolist()]),
+                None if candidates is None else candidates[unsure],
+            )
+            scores = scores[unsure] + _summed(costly, rest, own)
+            values[unsure] = self.calibration.probabilities(scores, own, self.multi_label)
+        return Probabilities(values, len(self.classes), candidates, *self.rule)
 
-    def logits(self, texts: Sequence[str]) -> Array:
-        if self.vocabulary is None:
-            return sum((part.scores(texts) for part in self.parts), self.bias)
-        counts = self.vocabulary.look_up(self.vocabulary.ngrams.scan(texts))
-        return sum((part.scores(counts) for part in self.parts), self.bias)
+    @property
+    def _first_branch(self) -> Branch:
+        if self.cascade is None:
+            return Branch(self.members, self.calibration)
+        return Branch([member for member in self.members if not kind_of(member.kind).costly], self.cascade.calibration)
 
-    def save(self, path: str, *, compact: bool = False) -> None:
-        """Write the model. `compact` stores weights in 8 bits."""
-        meta: dict[str, Any] = {"classes": self.classes.to_stored(), "threshold": self.threshold, "parts": []}
-        arrays = {"bias": self.bias}
-        if self.vocabulary is not None:
-            meta["vocabulary"], own = self.vocabulary.to_stored()
-            arrays |= container.nested("vocabulary", own)
-        for number, part in enumerate(self.parts):
-            settings, own = part.to_stored(compact=compact)
-            meta["parts"].append(settings)
+    def branch(self, text: str) -> Branch:
+        """Return the part of the model that answers this text."""
+        first = self._first_branch
+        if self.cascade is None:
+            return first
+        batch = Batch([text])
+        candidates = self.shortlist.candidates(batch) if self.shortlist else None
+        values = first.calibration.probabilities(
+            _summed(first.members, batch, candidates), candidates, self.multi_label
+        )
+        is_sure = certainty(values, self.multi_label)[0] >= self.cascade.gate
+        return first if is_sure else Branch(self.members, self.calibration)
+
+    def describe(self) -> list[dict[str, Json]]:
+        return [{"kind": member.kind, **member.describe()} for member in self.members]
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the model. The path gets the whole file, or stays as it was."""
+        container.save(fspath(path), "classifier", *self._to_stored())
+
+    def size(self) -> int:
+        """Return the bytes of the model's file."""
+        return container.size("classifier", *self._to_stored())
+
+    def _to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        meta: dict[str, Any] = {
+            "classes": self.classes.to_stored(),
+            "rule": self.rule._asdict(),
+            "calibration": self.calibration.to_stored(),
+            "metadata": self.metadata._asdict(),
+            "parts": [],
+        }
+        arrays = {"bias": self.calibration.bias}
+        for number, member in enumerate(self.members):
+            settings, own = member.to_stored()
+            meta["parts"].append({"kind": member.kind, "settings": settings})
             arrays |= container.nested(f"part{number}", own)
-        container.save(path, "classifier", meta | {"curve": self.curve, "metadata": self.metadata._asdict()}, arrays)
+        if self.shortlist:
+            meta["shortlist"], own = self.shortlist.to_stored()
+            arrays |= container.nested("shortlist", own)
+        if self.cascade:
+            meta["cascade"] = {"gate": self.cascade.gate, "calibration": self.cascade.calibration.to_stored()}
+            arrays["cascade.bias"] = self.cascade.calibration.bias
+        return meta, arrays
 
     @classmethod
     def load(cls, source: Input) -> "Classifier":
-        return container.load(source, {"classifier": cls._from_stored})
+        return container.load(source, {"classifier": cls.from_stored})
 
     @classmethod
-    def _from_stored(cls, meta: dict[str, Any], arrays: dict[str, Array]) -> "Classifier":
-        classes = Classes.from_stored(meta["classes"])
-        threshold = None if meta["threshold"] is None else float(meta["threshold"])
-        width = 1 if len(classes) == 2 and threshold is None else len(classes)
-        vocabulary = None
-        if "vocabulary" in meta:
-            vocabulary = Vocabulary.from_stored(meta["vocabulary"], container.within("vocabulary", arrays))
-        parts: list[NgramPart | ScdvPart] = []
-        for number, settings in enumerate(meta["parts"]):
-            own = container.within(f"part{number}", arrays)
-            if vocabulary is None:
-                parts.append(ScdvPart.from_stored(settings, own, width))
-            else:
-                parts.append(NgramPart.from_stored(settings, own, len(vocabulary), width))
-        old, curve = meta.get("notes"), Curve(*map(float, meta["curve"]))
-        reading = old and {"text": old["text_columns"], "label": old["label_column"], "label_sep": old["label_sep"]}
-        metadata = Metadata(old["options"], reading or {}) if old else Metadata.from_stored(meta["metadata"])
-        if len(classes) < 2 or not parts:
+    def from_stored(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Classifier":
+        if "notes" in meta:
+            from nbsvm_cli.classifier.version1 import migrated
+
+            meta, arrays = migrated(meta, arrays)
+        classes, rule = Classes.from_stored(meta["classes"]), Rule.from_stored(meta["rule"])
+        n_columns = 1 if len(classes) == 2 and rule.threshold is None else len(classes)
+        members = [
+            kind_of(part["kind"]).load(
+                part["kind"], part["settings"], container.within(f"part{number}", arrays), n_columns
+            )
+            for number, part in enumerate(meta["parts"])
+        ]
+        if len(classes) < (2 if rule.threshold is None else 1) or not members:
             raise ValueError("the model is incomplete")
-        return cls(
-            classes, vocabulary, parts, container.checked(arrays["bias"], np.float64, width), curve, threshold, metadata
-        )
+
+        def calibration(numbers: Sequence[float], bias: Array) -> Calibration:
+            return Calibration.from_stored(numbers, container.checked(bias, np.float64, n_columns))
+
+        shortlist = cascade = None
+        if "shortlist" in meta:
+            shortlist = Shortlist.from_stored(meta["shortlist"], container.within("shortlist", arrays), n_columns)
+        elif any(".by_class." in name for name in arrays):
+            raise ValueError("the weights need a shortlist")
+        if own := meta.get("cascade"):
+            cascade = Cascade(float(own["gate"]), calibration(own["calibration"], arrays["cascade.bias"]))
+            if len({kind_of(member.kind).costly for member in members}) < 2:
+                raise ValueError("the cascade has nothing to choose between")
+        whole = calibration(meta["calibration"], arrays["bias"])
+        return cls(classes, members, whole, rule, Metadata.of_model(meta), shortlist, cascade)
 
 
-def class_probabilities(logits: Array, multi: bool) -> Array:
-    """Return a probability per class, also where two classes share one logit."""
-    if logits.shape[1] == 1:
-        return probabilities(logits * [-1, 1], exclusive=False)
-    return probabilities(logits, exclusive=not multi)
-
-
-def chosen(chances: Array, threshold: float | None) -> Array:
-    """Return (n_rows, n_classes) booleans: each row's best label, and with a threshold all others that reach it."""
-    given = np.zeros(chances.shape, bool) if threshold is None else chances >= threshold
-    given[np.arange(len(chances)), chances.argmax(axis=1)] = True
-    return given
-
-
-def decide(chances: Array, threshold: float | None, top: int | None = None) -> list[list[int]]:
-    """Return each row's `chosen` labels, or its `top` ones, best first."""
-    if top == 1 or (top is None and threshold is None):
-        return chances.argmax(axis=1)[:, None].tolist()
-    counts = [top] * len(chances) if top else chosen(chances, threshold).sum(axis=1).tolist()
-    ranked = np.argsort(-chances, axis=1, kind="stable")[:, : max(counts, default=0)].tolist()
-    return [labels[:count] for labels, count in zip(ranked, counts, strict=True)]
+def _summed(members: Sequence[Member], batch: Batch, candidates: Array | None) -> Array:
+    total = members[0].scores(batch, candidates)
+    for member in members[1:]:
+        total += member.scores(batch, candidates)
+    return total

@@ -1,19 +1,31 @@
 """A batch's probabilities, and the answers that follow from them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.rows import Array
 
 
+class Rule(NamedTuple):
+    """`threshold` is the probability from which a label is given, if rows can have several, and else None.
+
+    `allows_none` says that a row may get no label at all.
+    """
+
+    threshold: float | None = None
+    allows_none: bool = False
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Rule":
+        return cls(None if stored["threshold"] is None else float(stored["threshold"]), bool(stored["allows_none"]))
+
+
 class Probabilities(NamedTuple):
     """values[i, j] is row i's probability of the class candidates[i, j], or without candidates of class j.
 
-    A class that is not among a row's candidates has the probability 0.
-    `threshold` is the probability from which a label is given, if rows can have several, and else None.
-    `allows_none` says that a row may get no label at all.
+    A class that is not among a row's candidates has the probability 0. The last two fields are a Rule's.
     """
 
     values: Array

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.cluster import _transposed
 from nbsvm_cli.cluster.pieces import Piece
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, grown, pointers
@@ -70,7 +69,7 @@ class Partition:
         def add_up(first: int) -> Array:
             sums = np.zeros(len(self.features) + 1)
             for rows, part in zip(blocks[first :: self.threads], parts[first :: self.threads], strict=True):
-                _transposed.add_product(rows.indptr, rows.indices, rows.values, part, sums)
+                rows.add_to(sums, part)
             return sums
 
         totals = ordered_map(add_up, range(min(self.threads, len(blocks))), self.threads)

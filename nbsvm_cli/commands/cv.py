@@ -1,19 +1,18 @@
-import os
 import shlex
-from functools import partial
 
 import click
 
 from nbsvm_cli import __version__
 from nbsvm_cli.classifier.corpus import read_corpus
+from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.recipe import Plan
 from nbsvm_cli.classifier.training.cross_validation import CrossValidation, deal_folds
-from nbsvm_cli.classifier.training.tuning import fit_by_plan
+from nbsvm_cli.classifier.training.fitting import Fitter
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
 from nbsvm_cli.commands.options.fitting import fit_options
 from nbsvm_cli.commands.options.judging import report_options, write_predictions
-from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.commands.options.text import group_option, text_options, weight_option
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.measuring import Terms, measure, positive_class
@@ -40,8 +39,10 @@ from nbsvm_cli.formats.svmlight import is_svmlight
     "--repeats", type=click.IntRange(1, 1000), default=1, metavar="N", help="Deal the folds N times.  [default: 1]"
 )
 @report_options
-@fit_options
 @text_options
+@group_option
+@weight_option
+@fit_options
 @output_option
 @threads_option
 def command(
@@ -72,11 +73,13 @@ def command(
         cause = "this is svmlight, and `cv` reads text. Cross-validate it with `nbsvm sweep --folds 10`."
         raise InputError(name_of(sources[0]), None, cause)
     places: list[str] = []
-    corpus = read_corpus(TextInput(sources, reading, threads, "learn"), places if predictions else None)
+    corpus = read_corpus(TextInput(sources, reading, threads, "learn"), plan.recipe, places if predictions else None)
     del sources  # what a pipe held
     names = corpus.classes.names
     terms = Terms(corpus.multi, positive_class(corpus.classes, positive, corpus.multi), min_score=0.0)
-    fitter = partial(fit_by_plan, _from_anywhere(plan) if runner.is_cluster else plan)
+    fitter = Fitter(plan.from_anywhere() if runner.is_cluster else plan, Cache())
+    if not runner.is_cluster:
+        fitter.warm_up(corpus, threads)
     fold_of = deal_folds(corpus, folds, repeats, plan.recipe.seed)
     validation = CrossValidation(corpus, fold_of, fitter, terms, bool(predictions))
     results = validation.run(threads, runner)
@@ -98,9 +101,3 @@ def command(
     else:
         made_by = f"nbsvm {__version__} cv {settings}"
         write_lines(output, [*report_lines(report), "", *fold_lines(by_fold), "", *tag_lines(tags), made_by])
-
-
-def _from_anywhere(plan: Plan) -> Plan:
-    """Return the plan as a worker needs it, whose working directory may be another."""
-    scdv = tuple((name, os.path.abspath(value) if name == "vectors" else value) for name, value in plan.recipe.scdv)
-    return plan._replace(recipe=plan.recipe._replace(scdv=scdv))

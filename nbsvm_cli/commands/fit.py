@@ -1,11 +1,14 @@
+import shlex
 import sys
+from functools import partial
 
 import click
 
 from nbsvm_cli.classifier.corpus import read_corpus
-from nbsvm_cli.classifier.metadata import Metadata
+from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.recipe import Plan
-from nbsvm_cli.classifier.training.fitting import fit
+from nbsvm_cli.classifier.summary import summary
+from nbsvm_cli.classifier.training.fitting import Fitter
 from nbsvm_cli.commands.options.base import OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, threads_option
@@ -19,10 +22,10 @@ from nbsvm_cli.formats.documents.reader import TextInput
 @click.command("fit", cls=ClusterCommand)
 @inputs_argument("text")
 @click.option("-o", "--output", type=OUTPUT, required=True, metavar="MODEL", help="Write the model here.")
-@fit_options
 @text_options
 @group_option
 @weight_option
+@fit_options
 @threads_option
 def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions, threads: int, runner: Runner) -> None:
     """Train one self-contained model on labelled text.
@@ -35,12 +38,11 @@ def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions
     """
     if runner.is_cluster and not plan.search:
         raise click.UsageError("--scheduler spreads only --tune. For one fit on shards, use `train --scheduler`.")
-    corpus, recipe = read_corpus(TextInput(text, reading, threads, "learn")), plan.recipe
+    say = partial(print, file=sys.stderr)
+    fitter = Fitter(plan, Cache(), reading.to_stored(), runner, say)
+    model = fitter(read_corpus(TextInput(text, reading, threads, "learn"), plan.recipe), threads)
+    model.save(output)
     if plan.search:
-        from nbsvm_cli.classifier.training.tuning import tune
-
-        tuned = tune(corpus, recipe, plan.search, threads, runner)
-        print(*tuned.lines(), sep="\n", file=sys.stderr)
-        recipe = tuned.recipe
-    model = fit(corpus, recipe, threads, Metadata(reading=reading.to_stored()))
-    model.save(output, compact=bool(recipe.max_features))
+        say(f"These options give the same model without --tune:\n  {shlex.join(model.metadata.options)}")
+    if sys.stderr.isatty():
+        say(summary(model))

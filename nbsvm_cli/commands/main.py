@@ -12,7 +12,7 @@ import click
 
 from nbsvm_cli import __version__
 from nbsvm_cli.commands import streams
-from nbsvm_cli.errors import NbsvmError, StdoutClosed
+from nbsvm_cli.errors import NbsvmError, OptionError, StdoutClosed
 
 # A command's module is imported only when it runs: imports are most of a small job's time.
 SECTIONS = {
@@ -48,6 +48,8 @@ class LazyGroup(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except OptionError as error:
+            raise click.UsageError(str(error)) from None
         except NbsvmError as error:
             raise click.ClickException(str(error)) from None
         except MemoryError:

@@ -6,13 +6,15 @@ import click
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
-from nbsvm_cli.commands.options.text import check_some_ngrams, ngram_options, text_options
+from nbsvm_cli.commands.options.declared import click_options
+from nbsvm_cli.commands.options.text import text_options
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.stages.vectorizing import Vectorizer, VocabularyLearner, learn_classes, load_vectorizer, save_with_rows
 from nbsvm_cli.text.ngrams import Ngrams
+from nbsvm_cli.text.options import CHARS, MAX_FEATURES, MIN_DF, NGRAMS, TOKENS, check_some_ngrams
 
 
 @click.command("vectorize", cls=ClusterCommand)
@@ -23,7 +25,7 @@ from nbsvm_cli.text.ngrams import Ngrams
 @click.option(
     "--encoder", metavar="NAME", help="Write this sentence encoder's vectors: a Hugging Face name or a folder."
 )
-@ngram_options(default=1)
+@click_options([TOKENS, NGRAMS, CHARS, MIN_DF, MAX_FEATURES])
 @text_options
 @output_option
 @threads_option

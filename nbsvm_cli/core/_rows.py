@@ -9,7 +9,7 @@ from cython import double, longlong, uint
 from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
-Weight = cython.fused_type(cython.float, cython.double)
+Weight = cython.fused_type(cython.float, cython.double, cython.short, cython.schar)
 Value = cython.fused_type(cython.double, cython.float)
 AHEAD = cython.declare(cython.int, 16)
 
@@ -54,6 +54,54 @@ def dot(
             sums[0] += total
 
 
+def square_sums(
+    indptr: cython.const[longlong][::1],
+    indices: cython.const[cython.int][::1],
+    values: cython.const[Value][::1],
+    squares: cython.const[cython.float][::1],
+    outside: cython.float,
+    out: double[::1],
+) -> None:
+    """Write each row's sum of value ** 2 * squares[index], with `outside` for an index outside the table."""
+    ones: cython.bint = values.shape[0] == 0
+    height: cython.size_t = squares.shape[0]
+    row: cython.Py_ssize_t
+    at: longlong
+    with cython.nogil:
+        for row in range(indptr.shape[0] - 1):
+            total: double = 0
+            for at in range(indptr[row], indptr[row + 1]):
+                index: cython.size_t = cython.cast(uint, indices[at])
+                square: cython.p_const_float = cython.address(outside)
+                if index < height:
+                    square = cython.address(squares[index])
+                total += square[0] if ones else square[0] * values[at] * values[at]
+            out[row] = total
+
+
+def add_rows(
+    indptr: cython.const[longlong][::1],
+    indices: cython.const[cython.int][::1],
+    values: cython.const[Value][::1],
+    weights: cython.const[double][::1],
+    out: double[::1],
+) -> None:
+    """Add each row, times its weight, to `out`."""
+    ones: cython.bint = values.shape[0] == 0
+    width: cython.size_t = out.shape[0]
+    row: cython.Py_ssize_t
+    at: longlong
+    with cython.nogil:
+        for row in range(min(indptr.shape[0] - 1, weights.shape[0])):
+            weight: double = weights[row]
+            if weight == 0:
+                continue
+            for at in range(indptr[row], indptr[row + 1]):
+                index: cython.size_t = cython.cast(uint, indices[at])
+                if index < width:
+                    out[index] += weight if ones else weight * values[at]
+
+
 def count(
     indptr: cython.const[longlong][::1],
     indices: cython.const[cython.int][::1],
@@ -85,7 +133,7 @@ def renumber(
 ) -> None:
     """Copy the entries, each index i as numbers[i] if those are given, less those that come out negative.
 
-    The outputs are as long as the inputs. There may be no values.
+    The outputs are as long as the inputs, and the new indices and values may be the old. There may be no values.
     """
     has_values: cython.bint = values.shape[0] > 0
     mapped: cython.bint = numbers is not None

@@ -6,13 +6,14 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from numbers import Integral
 from numbers import Real as RealNumber
 from typing import Any, NamedTuple, Protocol
 
-from nbsvm_cli.errors import OptionError
+from nbsvm_cli.core import progress
+from nbsvm_cli.errors import InputError, NbsvmError, OptionError
 
 
 class Values(Protocol):
@@ -126,3 +127,23 @@ def checked(options: Iterable[Option], given: Mapping[str, Any]) -> dict[str, An
         raise OptionError(f"{unknown[0]!r} is none of the options {', '.join(by_name)}.")
     values = {name: by_name[name].check(value) for name, value in given.items() if value is not None}
     return {name: value for name, value in values.items() if value is not False and value != ()}
+
+
+def as_parameters(message: str) -> str:
+    """Name parameters in place of flags: --min-df becomes min_df."""
+    return re.sub(r"(?<![\w'-])--([a-z][a-z-]*)", lambda match: match[1].replace("-", "_"), message)
+
+
+@contextmanager
+def for_python() -> Iterator[None]:
+    """Send warnings through `warnings`, and have them and errors name parameters."""
+    token = progress.for_python_caller.set(as_parameters)
+    try:
+        yield
+    except InputError as error:
+        raise InputError(error.name, error.line, as_parameters(error.cause)) from None
+    except NbsvmError as error:
+        error.args = (as_parameters(str(error)),)
+        raise
+    finally:
+        progress.for_python_caller.reset(token)

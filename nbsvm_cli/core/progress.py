@@ -2,16 +2,35 @@
 
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from typing import TypeVar
+
+from nbsvm_cli.errors import NbsvmWarning
 
 Item = TypeVar("Item")
 
 QUIET_SECONDS = 0.7
 
 
+# Inside a call from Python, this rewords a message for the `warnings` module.
+for_python_caller: ContextVar[Callable[[str], str] | None] = ContextVar("for_python_caller", default=None)
+
+
 def warn(message: str) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    if reword := for_python_caller.get():
+        warnings.warn(reword(message), NbsvmWarning, stacklevel=_callers_level())
+    else:
+        print(f"Warning: {message}", file=sys.stderr)
+
+
+def _callers_level() -> int:
+    """Return how many frames lie between `warn` and the first that is not ours."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("nbsvm_cli", "scdv_cli")):
+        frame, level = frame.f_back, level + 1
+    return level
 
 
 def track(

@@ -1,6 +1,7 @@
 """Sparse rows in CSR form, without the import time of scipy.sparse."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,42 @@ class Rows:
     def sizes(self) -> Array:
         return self.indptr[1:] - self.indptr[:-1]
 
+    @property
+    def owners(self) -> Array:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.sizes)
+
+    @property
+    def _values(self) -> Array:
+        return _ONES if self.values is None else self.values
+
+    def times(self, factors: Array) -> "Rows":
+        """Return each row times its factor, in float32."""
+        values = np.repeat(factors.astype(np.float32), self.sizes)
+        return self.with_values(values if self.values is None else np.multiply(values, self.values, out=values))
+
+    def where(self, is_kept: Array) -> "Rows":
+        """Return the rows with only the entries for which `is_kept` is true."""
+        return self.renumbered(np.where(is_kept, self.indices, np.int32(-1)))
+
     def with_values(self, values: Array | None) -> "Rows":
         return Rows(self.indptr, self.indices, values)
 
     def dot(self, table: Array) -> Array:
-        """Return rows x table as float64 (n_rows, k), for a C-ordered float32 or float64 table (n_features, k)."""
+        """Return rows x table as float64 (n_rows, k), for a C-ordered table (n_features, k) of floats or short ints."""
         out = np.zeros((len(self), table.shape[1]))
-        _rows.dot(self.indptr, self.indices, _ONES if self.values is None else self.values, table, out)
+        _rows.dot(self.indptr, self.indices, self._values, table, out)
         return out
+
+    def square_sums(self, squares: Array, outside: float = 0.0) -> Array:
+        """Return each row's sum of value ** 2 * squares[index]; float32 `squares`, and `outside` for other indices."""
+        out = np.empty(len(self))
+        _rows.square_sums(self.indptr, self.indices, self._values, squares, outside, out)
+        return out
+
+    def add_to(self, sums: Array, weights: Array) -> None:
+        """Add each row, times its weight, to the float64 `sums`."""
+        _rows.add_rows(self.indptr, self.indices, self._values, weights, sums)
 
     def count(self, counts: Array, columns: Array | None = None, rows: Array | None = None) -> None:
         """Add each of `rows` (default: all) to its column (default: 0) of the int32 table `counts`, as presence."""
@@ -51,13 +80,13 @@ class Rows:
         """Return the rows with a new index for each entry, less the entries whose new index is negative."""
         return self._renumbered(indices, None)
 
-    def mapped(self, numbers: Array) -> "Rows":
+    def mapped(self, numbers: Array, *, in_place: bool = False) -> "Rows":
         """Return the rows with each index i as numbers[i], less the entries that have no number or a negative one."""
-        return self._renumbered(self.indices, numbers)
+        return self._renumbered(self.indices, numbers, in_place)
 
-    def _renumbered(self, indices: Array, numbers: Array | None) -> "Rows":
-        values = _ONES if self.values is None else self.values
-        indptr, kept, kept_values = np.empty_like(self.indptr), np.empty_like(indices), np.empty_like(values)
+    def _renumbered(self, indices: Array, numbers: Array | None, in_place: bool = False) -> "Rows":
+        values, indptr = self._values, np.empty_like(self.indptr)
+        kept, kept_values = (indices, values) if in_place else (np.empty_like(indices), np.empty_like(values))
         _rows.renumber(self.indptr, indices, values, numbers, indptr, kept, kept_values)
         return Rows(indptr, kept[: indptr[-1]], None if self.values is None else kept_values[: indptr[-1]])
 
@@ -75,8 +104,27 @@ class Rows:
         values = None if self.values is None else self.values[entries]
         return Rows(self.indptr[start : stop + 1] - self.indptr[start], self.indices[entries], values)
 
+    def take(self, rows: Array) -> "Rows":
+        sizes = self.sizes[rows]
+        indptr = pointers(sizes)
+        entries = np.repeat(self.indptr[rows] - indptr[:-1], sizes) + np.arange(indptr[-1])
+        return Rows(indptr, self.indices[entries], None if self.values is None else self.values[entries])
+
     def row_of(self, entry: int | np.integer[Any]) -> int:
         return int(np.searchsorted(self.indptr, entry, side="right")) - 1
+
+    @staticmethod
+    def of(lists: Sequence[Sequence[int]]) -> "Rows":
+        """Return a row of ones for each list of indices."""
+        indptr = pointers(np.fromiter(map(len, lists), np.int64, len(lists)))
+        return Rows(indptr, np.fromiter(chain.from_iterable(lists), np.int32, indptr[-1]))
+
+    @staticmethod
+    def of_table(table: Array) -> "Rows":
+        """Return the rows of a 2-D array, with every entry."""
+        height, width = table.shape
+        indices = np.tile(np.arange(width, dtype=np.int32), height)
+        return Rows(np.arange(height + 1) * width, indices, np.ascontiguousarray(table, np.float32).reshape(-1))
 
     @staticmethod
     def stack(parts: Sequence["Rows"]) -> "Rows":

@@ -32,6 +32,11 @@ class KeyTable:
             raise ValueError("the n-gram table has no empty slot")
         return cls(slots, size)
 
+    def items(self) -> tuple[Array, Array]:
+        """Return the keys, in no order, and their numbers."""
+        low, high, stored = self.slots[(self.slots[:, 2] > 0) & (self.slots[:, 2] <= self.size)].T
+        return high.astype(np.uint64) << np.uint64(32) | low, stored.astype(np.int64) - 1
+
     def find(self, keys: Array) -> Array:
         """Return each key's number as int32, or -1."""
         numbers = np.empty(len(keys), np.int32)
@@ -54,6 +59,10 @@ class KeyNumbering:
     @property
     def keys(self) -> Array:
         return self._keys[: self.size]
+
+    def close(self) -> None:
+        """Free the slots, which `add` would make again."""
+        self._slots = np.zeros((0, 3), np.uint32)
 
     def add(self, keys: Array) -> tuple[Array, Array]:
         """Return each key's number, and the positions of the keys that were new."""

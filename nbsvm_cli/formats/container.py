@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from nbsvm_cli.core.limits import memory_limit
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.rows import Array, pointers
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import Input, name_of, open_input, reading, write_output
 
@@ -30,19 +30,28 @@ def save(path: str, kind: str, meta: Mapping[str, Any], arrays: Mapping[str, Arr
     write_output(path, _pieces(kind, meta, arrays))
 
 
-def _pieces(kind: str, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Iterator[bytes | memoryview]:
-    import json
+def size(kind: str, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> int:
+    """Return the bytes that `save` would write."""
+    return _PREFIX.size + sum(map(len, _body(kind, meta, arrays))) + 4
 
-    from zlib_ng.zlib_ng import crc32
+
+def _body(kind: str, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> list[Any]:
+    import json
 
     shapes = {name: [array.dtype.str, array.shape] for name, array in arrays.items()}
     header = json.dumps({"kind": kind, "version": KINDS[kind][0], "meta": meta, "arrays": shapes}).encode()
-    header += b" " * (-(_PREFIX.size + len(header)) % ALIGNMENT)
-    body: list[Any] = [header]
+    body: list[Any] = [header + b" " * (-(_PREFIX.size + len(header)) % ALIGNMENT)]
     for array in arrays.values():
         body += [np.ascontiguousarray(array).reshape(-1).view(np.uint8).data, bytes(-array.nbytes % ALIGNMENT)]
+    return body
+
+
+def _pieces(kind: str, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> Iterator[bytes | memoryview]:
+    from zlib_ng.zlib_ng import crc32
+
+    body = _body(kind, meta, arrays)
     checksum = 0
-    for piece in [_PREFIX.pack(MAGIC, len(header), _PREFIX.size + sum(map(len, body)) + 4), *body]:
+    for piece in [_PREFIX.pack(MAGIC, len(body[0]), _PREFIX.size + sum(map(len, body)) + 4), *body]:
         checksum = crc32(piece, checksum)
         yield piece
     yield checksum.to_bytes(4, "little")
@@ -129,3 +138,17 @@ def checked(array: Array, dtype: type, *shape: int | None) -> Array:
     if array.dtype != dtype or not fits:
         raise ValueError(f"an array is {array.dtype} {array.shape}, not {np.dtype(dtype)} {shape}")
     return array
+
+
+def narrowest(counts: Array) -> Array:
+    """Return whole numbers from 0 up in the fewest bytes that hold them."""
+    return counts.astype(np.min_scalar_type(int(counts.max(initial=0))))
+
+
+def stored_pointers(sizes: Array, total: int) -> Array:
+    """Return the row pointers of stored row sizes, which must add up to `total`."""
+    if sizes.dtype.kind != "u" or sizes.itemsize > 4 or sizes.ndim != 1:
+        raise ValueError("the sizes of some rows are not counts")
+    if (indptr := pointers(sizes))[-1] != total:
+        raise ValueError("the sizes of some rows do not add up")
+    return indptr

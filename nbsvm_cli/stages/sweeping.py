@@ -12,7 +12,7 @@ from nbsvm_cli.evaluation.metrics import auc, one_label_each, score
 from nbsvm_cli.formats.liblinear_model import LinearModel
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput
 from nbsvm_cli.stages.scoring import Scorer
-from nbsvm_cli.weighting.interpolation import interpolate_weights, mean_sizes
+from nbsvm_cli.weighting.interpolation import interpolate_scores, mean_sizes
 from nbsvm_cli.weighting.ratios import Scaling
 
 METRICS = ("accuracy", "macro-f1", "f1", "auc")
@@ -35,7 +35,7 @@ class EndScores(NamedTuple):
     bayes: Array
 
     def at(self, beta: float) -> Array:
-        return interpolate_weights(self.svm, self.bayes, beta)
+        return interpolate_scores(self.bayes, self.svm, beta)
 
 
 class BetaSweep:

@@ -4,20 +4,21 @@
 import cython
 import numpy as np
 from cython import longlong, p_const_uchar, uchar, ulonglong
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcpy
 
 GOLDEN = cython.declare(ulonglong, 0x9E3779B97F4A7C15)
 MIX_1 = cython.declare(ulonglong, 0xBF58476D1CE4E5B9)
 MIX_2 = cython.declare(ulonglong, 0x94D049BB133111EB)
 CHARACTER_KIND = cython.declare(cython.int, 16)
 
-# The distinct n-grams found so far, and a small hash table over those of the current document.
+# The distinct n-grams found so far, and a small hash table over those of the current document. Entries count from 1,
+# and a slot that holds one before `first` is an earlier document's, and so empty.
 Found = cython.struct(
     keys=cython.p_ulonglong,
-    counts=cython.p_double,
+    counts=cython.p_int,
     spans=cython.p_int,
-    size=longlong,
-    first=longlong,
+    size=cython.uint,
+    first=cython.uint,
     slots=cython.p_uint,
     mask=ulonglong,
 )
@@ -58,23 +59,27 @@ def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
 def note(
     found: cython.pointer[Found], key: ulonglong, start: cython.int, end: cython.int, kind: cython.int
 ) -> cython.void:
+    """Write the n-gram as a new entry, and keep that if it is new: a branch on this could not be predicted."""
+    fresh: cython.uint = found.size + 1
+    found.keys[fresh] = key
+    found.counts[fresh] = 0
+    if found.spans:
+        span: cython.p_int = found.spans + 3 * cython.cast(longlong, fresh)
+        span[0], span[1], span[2] = start, end, kind
     slot: ulonglong = key & found.mask
-    while found.slots[slot]:
-        entry: longlong = found.first + found.slots[slot] - 1
+    while True:
+        entry: cython.uint = found.slots[slot]
+        entry ^= (entry ^ fresh) & -cython.cast(cython.uint, entry < found.first)
         if found.keys[entry] == key:
-            found.counts[entry] += 1
-            return
+            break
         slot = (slot + 1) & found.mask
-    found.keys[found.size] = key
-    found.counts[found.size] = 1
-    found.spans[3 * found.size] = start
-    found.spans[3 * found.size + 1] = end
-    found.spans[3 * found.size + 2] = kind
-    found.size += 1
-    found.slots[slot] = found.size - found.first
+    found.slots[slot] = entry
+    found.counts[entry] += 1
+    found.size += entry == fresh
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def note_words(
@@ -103,6 +108,7 @@ def is_ideograph(text: p_const_uchar, starts: cython.p_const_int, token: longlon
 
 
 @cython.cfunc
+@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def note_characters(
@@ -152,6 +158,7 @@ def scan(
     words: cython.int,
     shortest: cython.int,
     longest: cython.int,
+    with_spans: cython.bint,
 ) -> tuple:
     """Return (indptr, keys, counts, spans) of each document's distinct n-grams. A span is (start, end, kind)."""
     if not (0 <= words < 16 and 0 <= shortest <= longest < 16):
@@ -159,38 +166,40 @@ def scan(
     lengths: longlong = longest - shortest + 1 if longest else 0
     n_rows: cython.Py_ssize_t = rows.shape[0] - 1
     row: cython.Py_ssize_t
-    total: longlong = 1
+    total: longlong = 2
     largest: longlong = 0
     for row in range(n_rows):
         most: longlong = most_ngrams(cython.address(starts[rows[row]]), rows[row + 1] - rows[row], words, lengths)
         total += most
         largest = max(largest, most)
-    if largest >= 2**32 - 1:
+    if total >= 2**32 - 1:
         raise MemoryError
-    indptr, keys, counts = np.zeros(n_rows + 1, np.int64), np.empty(total, np.uint64), np.empty(total)
-    spans = np.empty((total, 3), np.int32)
+    indptr, keys, counts = np.zeros(n_rows + 1, np.int64), np.empty(total, np.uint64), np.empty(total, np.int32)
+    spans = np.empty((total if with_spans else 1, 3), np.int32)
     end_of: longlong[::1] = indptr
     keys_view: ulonglong[::1] = keys
-    counts_view: cython.double[::1] = counts
+    counts_view: cython.int[::1] = counts
     spans_view: cython.int[:, ::1] = spans
-    slots_view: cython.uint[::1] = np.empty(slots_for(largest), np.uint32)
+    slots_view: cython.uint[::1] = np.zeros(slots_for(largest), np.uint32)
     found = cython.declare(Found)
     found.keys, found.counts = cython.address(keys_view[0]), cython.address(counts_view[0])
-    found.spans, found.slots = cython.address(spans_view[0, 0]), cython.address(slots_view[0])
+    found.spans, found.slots = (
+        cython.address(spans_view[0, 0]) if with_spans else cython.NULL,
+        cython.address(slots_view[0]),
+    )
     found.size = 0
     with cython.nogil:
         for row in range(n_rows):
             own: cython.p_const_int = cython.address(starts[rows[row]])
             tokens: longlong = rows[row + 1] - rows[row]
-            found.first = found.size
+            found.first = found.size + 1
             found.mask = slots_for(most_ngrams(own, tokens, words, lengths)) - 1
-            memset(found.slots, 0, 4 * (found.mask + 1))
             if words:
                 note_words(cython.address(found), cython.address(text[0]), own, tokens, words)
             if longest:
                 note_characters(cython.address(found), cython.address(text[0]), own, tokens, shortest, longest)
             end_of[row + 1] = found.size
-    return indptr, keys[: found.size], counts[: found.size], spans[: found.size]
+    return indptr, keys[1 : found.size + 1], counts[1 : found.size + 1], spans[1 : found.size + 1]
 
 
 @cython.cfunc
@@ -207,7 +216,7 @@ def most_ngrams(starts: cython.p_const_int, tokens: longlong, words: longlong, l
 def slots_for(ngrams: longlong) -> longlong:
     """Return a power of two above `ngrams`: far above while that is cheap, so that probes seldom collide."""
     slots: longlong = 16
-    while slots <= ngrams + ngrams // 4 or slots < min(6 * ngrams, 1 << 16):
+    while slots <= ngrams + ngrams // 4 or slots < min(8 * ngrams, 1 << 16):
         slots *= 2
     return slots
 
@@ -237,15 +246,14 @@ def hash_texts(
     text: cython.const[uchar][::1],
     starts: cython.const[cython.int][::1],
     rows: cython.const[longlong][::1],
-    most: longlong,
 ) -> np.ndarray:
-    """Return a hash of each document's first `most` tokens."""
+    """Return a hash of each document's tokens."""
     keys = np.empty(rows.shape[0] - 1, np.uint64)
     key_of: ulonglong[::1] = keys
     row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0] - 1):
             first: longlong = starts[rows[row]]
-            last: longlong = starts[min(rows[row + 1], rows[row] + most)]
+            last: longlong = starts[rows[row + 1]]
             key_of[row] = hash_bytes(cython.address(text[first]), last - first + 1)
     return keys

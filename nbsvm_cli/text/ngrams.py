@@ -7,6 +7,7 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.text import _ngrams, tokens
+from nbsvm_cli.text.tokens import Tokens
 
 LONGEST = 10
 CHARACTER_KIND = 16  # an n-gram's kind is n for n words, and CHARACTER_KIND + n for n characters
@@ -29,14 +30,11 @@ class Ngrams(NamedTuple):
     words: int = 1
     chars: tuple[int, int] | None = None
 
-    def scan(self, texts: Sequence[str]) -> Scan:
-        cut = tokens.cut(texts, self.tokens)
-        indptr, keys, counts, spans = _ngrams.scan(*cut, self.words, *(self.chars or (0, 0)))
-        return Scan(indptr, keys, counts, spans, cut.text)
-
-    def kinds(self) -> list[int]:
-        characters = range(self.chars[0], self.chars[1] + 1) if self.chars else ()
-        return [*range(1, self.words + 1), *(CHARACTER_KIND + n for n in characters)]
+    def scan(self, texts: Sequence[str] | Tokens, *, spans: bool = True) -> Scan:
+        """Take texts, or their tokens. Without `spans`, the scan has none."""
+        cut = texts if isinstance(texts, Tokens) else tokens.cut(texts, self.tokens)
+        indptr, keys, counts, found = _ngrams.scan(*cut, self.words, *(self.chars or (0, 0)), spans)
+        return Scan(indptr, keys, counts, found, cut.text)
 
     @classmethod
     def from_stored(cls, stored: Sequence[Any]) -> "Ngrams":

@@ -22,21 +22,16 @@ class Vocabulary:
 
     def look_up(self, scan: Scan) -> Rows:
         """Return the scan's counts by n-gram number, with -1 for an unknown n-gram."""
-        return Rows(scan.indptr, self.table.find(scan.keys), scan.counts)
+        return Rows(scan.indptr, self.table.find(scan.keys), scan.counts.astype(np.float64))
 
     def count(self, texts: Sequence[str]) -> Rows:
         """Return each text's counts of known n-grams, in no particular order."""
-        rows = self.look_up(self.ngrams.scan(texts))
+        rows = self.look_up(self.ngrams.scan(texts, spans=False))
         return rows.renumbered(rows.indices)
 
     def names(self, numbers: Array | None = None) -> list[str]:
         """Return the names of these n-grams (default: all)."""
-        numbers = np.arange(len(self)) if numbers is None else numbers
-        bounds = np.concatenate([[0], np.flatnonzero(self.name_text == 10) + 1])
-        if len(bounds) != len(self) + 1:  # not checked on loading, as only `explain` reads the names
-            raise NbsvmError("the model is damaged: it does not name each of its n-grams. Copy or create it again.")
-        lines = join_spans(self.name_text, bounds[numbers], bounds[numbers + 1] - 1).tobytes()
-        return list(map(display_name, lines.decode(errors="replace").split("\n"), self.kinds[numbers].tolist()))
+        return display_names(self.name_text, self.kinds, np.arange(len(self)) if numbers is None else numbers)
 
     def to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
         return {"ngrams": self.ngrams}, {"slots": self.table.slots, "names": self.name_text, "kinds": self.kinds}
@@ -47,6 +42,19 @@ class Vocabulary:
         if any(array.dtype != np.uint8 or array.ndim != 1 for array in (names, kinds)):
             raise ValueError("the n-gram names are not text")
         return cls(Ngrams.from_stored(meta["ngrams"]), KeyTable.from_stored(arrays["slots"], len(kinds)), names, kinds)
+
+
+def names_at(name_text: Array, count: int, numbers: Array) -> Array:
+    """Return these lines of a text that names `count` n-grams."""
+    bounds = np.concatenate([[0], np.flatnonzero(name_text == 10) + 1])
+    if len(bounds) != count + 1:  # not checked on loading, as few commands read the names
+        raise NbsvmError("the model is damaged: it does not name each of its n-grams. Copy or create it again.")
+    return join_spans(name_text, bounds[numbers], bounds[numbers + 1] - 1)
+
+
+def display_names(name_text: Array, kinds: Array, numbers: Array) -> list[str]:
+    lines = names_at(name_text, len(kinds), numbers).tobytes().decode(errors="replace").split("\n")
+    return list(map(display_name, lines, kinds[numbers].tolist()))
 
 
 class VocabularyBuilder:
@@ -60,7 +68,6 @@ class VocabularyBuilder:
         self._names = [np.empty(0, np.uint8)]
         self._name_sizes = [np.empty(0, np.int32)]
         self._kinds = [np.empty(0, np.uint8)]
-        self._brought = [np.empty(0, np.int64)]
 
     def __len__(self) -> int:
         return self._numbering.size
@@ -74,31 +81,32 @@ class VocabularyBuilder:
         return np.concatenate(self._kinds)
 
     @property
-    def first_documents(self) -> Array:
-        """The document in which each n-gram first came."""
-        return np.repeat(np.arange(self.n_documents, dtype=np.int32), np.concatenate(self._brought))
+    def keys(self) -> Array:
+        return self._numbering.keys
 
     def add(self, scan: Scan) -> Rows:
-        """Take in a batch, and return its counts under the builder's numbers."""
+        """Take in a batch, and return its rows under the builder's numbers."""
         numbers, fresh = self._numbering.add(scan.keys)
         starts, ends, kinds = scan.spans.take(fresh, axis=0).T
         self._names.append(join_spans(scan.text, starts, ends))
         self._name_sizes.append(ends - starts + 1)
         self._kinds.append(kinds.astype(np.uint8))
-        self._brought.append(np.diff(np.searchsorted(fresh, scan.indptr)))
-        rows = Rows(scan.indptr, numbers, scan.counts)
+        rows = Rows(scan.indptr, numbers)
         self._frequencies = grown(self._frequencies, len(self))
         rows.count(self._frequencies)
         self.n_documents += len(rows)
         return rows
 
+    def close(self) -> None:
+        """Free what only `add` needs."""
+        self._numbering.close()
+
     def merge(self, later: "VocabularyBuilder") -> None:
         """Take in another builder's counts, as if its documents had been added here."""
         numbers, fresh = self._numbering.add(later._numbering.keys)
-        self._names.append(later._names_of(fresh))
+        self._names.append(later.names_of(fresh))
         self._name_sizes.append(np.concatenate(later._name_sizes).take(fresh))
         self._kinds.append(later.kinds.take(fresh))
-        self._brought.append(np.diff(np.searchsorted(fresh, pointers(np.concatenate(later._brought)))))
         self._frequencies = grown(self._frequencies, len(self))
         self._frequencies[numbers, 0] += later.frequencies
         self.n_documents += later.n_documents
@@ -118,8 +126,8 @@ class VocabularyBuilder:
     def vocabulary(self, kept: Array) -> Vocabulary:
         """Return the vocabulary whose n-gram i is the builder's n-gram kept[i]."""
         table = KeyTable.of(self._numbering.keys.take(kept))
-        return Vocabulary(self.ngrams, table, self._names_of(kept), self.kinds.take(kept))
+        return Vocabulary(self.ngrams, table, self.names_of(kept), self.kinds.take(kept))
 
-    def _names_of(self, numbers: Array) -> Array:
+    def names_of(self, numbers: Array) -> Array:
         bounds = pointers(np.concatenate(self._name_sizes))
         return join_spans(np.concatenate(self._names), bounds.take(numbers), bounds[1:].take(numbers) - 1)

@@ -7,9 +7,12 @@ from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.liblinear_model import LinearModel, is_classifier
 
 
-def interpolate_weights(weights: Array, mean_size: Array | float, beta: float) -> Array:
-    """Return w' = (1 - beta) mean|w| + beta w, as in Wang and Manning (2012)."""
-    return (1 - beta) * mean_size + beta * weights
+def interpolate_scores(naive: Array | float, svm: Array, beta: float) -> Array:
+    """Return (1 - beta) naive + beta svm. With mean|w| and w, that is w' of Wang and Manning (2012).
+
+    A score is linear in the weights, so the scores at beta 0 and 1 give all others in the same way.
+    """
+    return (1 - beta) * naive + beta * svm
 
 
 def mean_sizes(model: LinearModel) -> Array:
@@ -37,6 +40,6 @@ def mean_sizes(model: LinearModel) -> Array:
 
 def interpolate(model: LinearModel, beta: float) -> LinearModel:
     """Return the model with each column interpolated, and its bias weight multiplied by beta."""
-    weights = interpolate_weights(model.weights, mean_sizes(model), beta)
+    weights = interpolate_scores(mean_sizes(model), model.weights, beta)
     weights[model.n_features :] = beta * model.weights[model.n_features :]
     return model._replace(weights=weights, beta=None if beta == 1 else beta)

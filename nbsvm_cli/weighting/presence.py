@@ -13,7 +13,7 @@ from nbsvm_cli.core.table import KeyNumbering
 from nbsvm_cli.formats.fields import pieces
 from nbsvm_cli.formats.ratio_file import Ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.weighting.ratios import blog_log_share, log_ratio_of_shares, no_features, one_class_only
+from nbsvm_cli.weighting.ratios import blog_log_share, log_count_ratio, no_features, one_class_only
 
 DIRECT_COUNTS = 1 << 25  # up to this many indices x classes, a feature's index is its place, which spares a hash table
 
@@ -160,7 +160,7 @@ class ClassRatios:
         if self._blog_smoothing:
             values = blog_log_share(positive, self._sum_p, alpha) - blog_log_share(negative, self._sum_q, alpha)
         else:
-            values = log_ratio_of_shares(alpha + positive, alpha + negative, self._sum_p, self._sum_q)
+            values = log_count_ratio(alpha + positive, alpha + negative, self._sum_p, self._sum_q)
         return Ratios(self._features[part], values, self.labels)
 
     def whole(self) -> Ratios:

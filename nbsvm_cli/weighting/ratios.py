@@ -9,22 +9,14 @@ from nbsvm_cli.core.table import KeyTable
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.ratio_file import Ratios
 
-NORMS = ("after", "before", "none")
 
+def log_count_ratio(p: Array | float, q: Array | float, sum_p: Array | float, sum_q: Array | float) -> Array:
+    """Return r = ln((p / sum p) / (q / sum q)).
 
-def log_count_ratio(positive: Array, negative: Array, *, alpha: float, sizes: Array | None = None) -> Array:
-    """Return r = ln((p / sum p) / (q / sum q)), where p = alpha + positive and q = alpha + negative.
-
-    Each array is (n_seen_features,) and counts the rows of that side that hold the feature. With `sizes`, entry j
-    stands for sizes[j] features that have the same counts.
+    p is alpha plus the positive rows that hold a feature, and q the same for the other rows. The sums are over the
+    features seen in training.
     """
-    p, q = alpha + positive, alpha + negative
-    sum_p, sum_q = (np.sum(side if sizes is None else side * sizes, dtype=np.float64) for side in (p, q))
-    return log_ratio_of_shares(p, q, float(sum_p), float(sum_q))
-
-
-def log_ratio_of_shares(p: Array, q: Array, sum_p: Array | float, sum_q: Array | float) -> Array:
-    return np.log(p / q * (sum_q / sum_p))
+    return np.log(np.divide(p, q) * (sum_q / sum_p))
 
 
 def blog_log_share(counts: Array, total: Array, alpha: float) -> Array:

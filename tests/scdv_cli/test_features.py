@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from nbsvm_cli.classifier.features.protocol import Cache, Context
+from nbsvm_cli.classifier.recipe import Recipe
+from nbsvm_cli.core.rows import Rows
 from scdv_cli.features import ScdvFeatures
 
 
 @pytest.fixture(params=[None, "blog"])
 def features(request, files, labelled):
     texts = [text for _, text in labelled]
-    return ScdvFeatures.fit(
-        texts, tokens="word", seed=0, threads=2, vectors="words.vec", clusters=3, preset=request.param
-    )
+    options = {"vectors": "words.vec", "clusters": 3, "preset": request.param}
+    return ScdvFeatures.fit(texts, Recipe(kind_options=options), Context(2, Cache()))
 
 
 def weights_for(features, columns=1):
@@ -22,16 +24,18 @@ def weights_for(features, columns=1):
 @pytest.mark.parametrize("text", ["moon soup the moon, unknown goal", "moon", "unknown", ""])
 def test_contributions_sum_to_the_score(features, text):
     weights = weights_for(features)
-    parts = dict(features.word_contributions(text, weights[:, 0]))
+    parts = {name: value for name, value, _ in features.contributions(text, weights[:, 0])}
     assert set(parts) == set(text.split()) & set(features.model.words)
     assert sum(parts.values()) == pytest.approx(features.transform([text]).dot(weights)[0, 0], abs=1e-12)
 
 
 def test_word_scores_are_those_of_one_word_documents(features):
     weights = weights_for(features, 2)
-    words, scores = features.word_scores(weights)
-    assert_allclose(scores, features.transform(words).dot(weights))
-    assert_allclose(features.word_scores(weights[:, 1])[1], scores[:, 1])
+    scores = features.transform(features.model.words).dot(weights)
+    for column, strongest in enumerate(features.strongest(Rows.of_table(weights.T), 3)):
+        best = [word for word in np.argsort(-scores[:, column])[:3] if scores[word, column] > 0]
+        assert [word for word, _ in strongest] == [features.model.words[word] for word in best]
+        assert_allclose([value for _, value in strongest], scores[best, column], rtol=1e-4)
 
 
 def test_survives_storing_and_pickling(features):

@@ -1,35 +1,58 @@
-# mypy: disable-error-code="valid-type, index, attr-defined"
+# mypy: disable-error-code="valid-type, index, attr-defined, union-attr"
 """Dual coordinate descent for the L2-loss SVM (Hsieh et al. 2008): liblinear's `-s 1`, on rows that are never scaled.
 
 It minimises |w|^2 / 2 + sum_i C_i max(0, 1 - y_i w . x_i)^2, where x_ij = factor_i * value_ij * scale_j and a last
-feature is 1. It keeps effects_j = scale_j * w_j in place of w, and so needs only squares_j = scale_j^2. Every class,
-fold and alpha then reads the same 4 bytes an entry, where liblinear needs 16 written anew. See docs/one-step.md.
+feature is 1. It keeps weights_j = scale_j * w_j in place of w, and so needs only squares_j = scale_j^2. Every class,
+fold and alpha then reads the same 4 bytes an entry, where liblinear needs 16 written anew.
+
+A class's work follows the rows that it trains on: only the features that it has touched are set, read out and cleared.
 """
 
 import cython
 import numpy as np
-from cython import double, longlong, p_const_float, p_const_int, ulonglong
+from cython import double, longlong, p_const_float, p_const_int, p_const_longlong, p_float, ulonglong
 from cython.cimports.libc.math import INFINITY, fabs, sqrt
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 MULTIPLIER = cython.declare(ulonglong, 6364136223846793005)  # Knuth's linear congruential generator
 
-Row = cython.struct(indices=p_const_int, values=p_const_float, size=longlong)  # values is NULL when all are 1
+Sparse = cython.struct(indptr=p_const_longlong, indices=p_const_int, values=p_const_float)  # values is NULL for ones
+# A training row. Its cost is y * C, and its curvature is 0 until it first moves.
+Example = cython.struct(
+    start=longlong,
+    size=cython.int,
+    row=cython.int,
+    factor=cython.float,
+    cost=cython.float,
+    dual=double,
+    curvature=double,
+)
+# One class's model. A square is negative until its feature is touched, when it becomes (scale + shift) ** 2.
+Model = cython.struct(
+    weights=p_float,
+    squares=p_float,
+    scales=p_const_float,
+    shift=cython.float,
+    touched=cython.p_int,
+    n_touched=longlong,
+    bias=double,
+)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def dot(row: Row, table: p_const_float) -> double:
+def dot(matrix: Sparse, example: cython.pointer[Example], table: p_const_float) -> double:
     sums = cython.declare(cython.float[4], [0, 0, 0, 0])  # separate sums let the additions overlap
+    end: longlong = example.start + example.size
     at: longlong
     lane: cython.int
-    for at in range(0, row.size - 3, 4):
+    for at in range(example.start, end - 3, 4):
         for lane in range(4):
-            sums[lane] += table[row.indices[at + lane]] * (row.values[at + lane] if row.values else 1)
-    for at in range(row.size & ~3, row.size):
-        sums[0] += table[row.indices[at]] * (row.values[at] if row.values else 1)
+            sums[lane] += table[matrix.indices[at + lane]] * (matrix.values[at + lane] if matrix.values else 1)
+    for at in range(end - (example.size & 3), end):
+        sums[0] += table[matrix.indices[at]] * (matrix.values[at] if matrix.values else 1)
     return (sums[0] + sums[1]) + (sums[2] + sums[3])
 
 
@@ -37,13 +60,20 @@ def dot(row: Row, table: p_const_float) -> double:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def square_length(row: Row, squares: p_const_float) -> double:
-    if not row.values:
-        return dot(row, squares)
-    total: double = 0
+def touch(matrix: Sparse, example: cython.pointer[Example], model: cython.pointer[Model]) -> double:
+    """Set the squares of a row's features, and return its squared length before its factor."""
+    total: cython.float = 0
     at: longlong
-    for at in range(row.size):
-        total += squares[row.indices[at]] * row.values[at] * row.values[at]
+    for at in range(example.start, example.start + example.size):
+        feature: cython.int = matrix.indices[at]
+        square: cython.float = model.squares[feature]
+        if square < 0:
+            square = model.scales[feature] + model.shift
+            square *= square
+            model.squares[feature] = square
+            model.touched[model.n_touched] = feature
+            model.n_touched += 1
+        total += square * matrix.values[at] * matrix.values[at] if matrix.values else square
     return total
 
 
@@ -51,114 +81,216 @@ def square_length(row: Row, squares: p_const_float) -> double:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def add(row: Row, step: cython.float, squares: p_const_float, effects: cython.p_float) -> cython.void:
+def move(matrix: Sparse, example: cython.pointer[Example], step: double, model: cython.pointer[Model]) -> cython.void:
+    """Add a step of the row's dual variable to the weights."""
+    step = step if example.cost > 0 else -step
+    model.bias += step
+    amount: cython.float = step * example.factor
+    weights: p_float = model.weights
+    squares: p_const_float = model.squares
     at: longlong
-    for at in range(row.size):
-        effects[row.indices[at]] += squares[row.indices[at]] * (step * row.values[at] if row.values else step)
+    for at in range(example.start, example.start + example.size):
+        feature: cython.int = matrix.indices[at]
+        weights[feature] += squares[feature] * (amount * matrix.values[at] if matrix.values else amount)
 
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def row_at(entries: Row, indptr: cython.p_const_longlong, i: longlong) -> Row:
-    entries.indices += indptr[i]
-    if entries.values:
-        entries.values += indptr[i]
-    entries.size = indptr[i + 1] - indptr[i]
-    return entries
+def curvature(example: cython.pointer[Example], square_length: double) -> double:
+    return example.factor * example.factor * square_length + 1 + 0.5 / fabs(example.cost)
 
 
-def solve(
-    indptr: cython.const[longlong][::1],
-    indices: cython.const[cython.int][::1],
-    values: cython.const[cython.float][::1] | None,
-    factors: cython.const[double][::1],
-    squares: cython.const[cython.float][::1],
-    costs: cython.const[double][::1],
-    duals: double[::1],
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def descend(
+    matrix: Sparse,
+    examples: cython.pointer[Example],
+    n_examples: longlong,
+    model: cython.pointer[Model],
     tolerance: double,
     most_passes: cython.int,
-) -> tuple:
-    """Return (effects, the bias weight). costs[i] is y_i * C_i, or 0 to leave row i out.
-
-    It stops when the duality gap is within `tolerance` of the objective. `duals` is the starting point, and is left at
-    the solution.
-    """
-    effects = np.zeros(squares.shape[0], np.float32)
-    effects_view: cython.float[::1] = effects
-    order: longlong[::1] = np.flatnonzero(costs)
-    curvatures: double[::1] = np.zeros(costs.shape[0])  # each is computed when its row first moves
-    effect_of: cython.p_float = cython.address(effects_view[0])
-    square_of: p_const_float = cython.address(squares[0])
-    starts: cython.p_const_longlong = cython.address(indptr[0])
-    entries = cython.declare(Row)
-    entries.indices = cython.address(indices[0])
-    entries.values = cython.NULL
-    if values is not None:
-        entries.values = cython.address(values[0])
-    bias: double = 0
-    n_rows: longlong = order.shape[0]
-    active: longlong = n_rows
+) -> cython.bint:
+    """Run until the duality gap is within `tolerance` of the objective, and say whether it came so far."""
+    active: longlong = n_examples
     settled_above: double = INFINITY  # a row with no weight and a gradient above this is set aside
     random: ulonglong = 1
-    i: longlong
     at: longlong
-    step: double
-    with cython.nogil:
-        for at in range(n_rows):
-            i = order[at]
-            if duals[i] > 0:
-                step = duals[i] if costs[i] > 0 else -duals[i]
-                add(row_at(entries, starts, i), step * factors[i], square_of, effect_of)
-                bias += step
-        while most_passes > 0:
-            most_passes -= 1
-            for at in range(active):
-                random = random * MULTIPLIER + 1
-                i = at + cython.cast(longlong, ((random >> 32) * (active - at)) >> 32)
-                order[at], order[i] = order[i], order[at]
-            gap: double = 0  # between the primal and the dual objective, as the pass goes
-            total: double = 0  # of the duals: twice the objective, at the solution
-            moved: longlong = 0
-            spread: double = 0
-            kept: longlong = 0
-            for at in range(active):
-                i = order[at]
-                later: longlong = order[min(at + 6, active - 1)]
-                prefetch(starts + later)
-                prefetch(cython.address(costs[later]))
-                prefetch(cython.address(factors[later]))
-                prefetch(cython.address(duals[later]))
-                upcoming: p_const_int = entries.indices + starts[order[min(at + 2, active - 1)]]
-                prefetch(upcoming)
-                prefetch(upcoming + 16)
-                prefetch(upcoming + 32)
-                row: Row = row_at(entries, starts, i)
-                sign: double = 1 if costs[i] > 0 else -1
-                diagonal: double = 0.5 / fabs(costs[i])
-                gradient: double = sign * (factors[i] * dot(row, effect_of) + bias) - 1 + duals[i] * diagonal
-                if duals[i] == 0 and gradient > settled_above:
-                    continue
-                order[at], order[kept] = order[kept], i
-                kept += 1
-                if duals[i] == 0 and gradient >= 0:
-                    continue
-                gap += fabs(costs[i]) * gradient * gradient
+    while most_passes > 0:
+        most_passes -= 1
+        for at in range(active):
+            random = random * MULTIPLIER + 1
+            other: longlong = at + cython.cast(longlong, ((random >> 32) * (active - at)) >> 32)
+            examples[at], examples[other] = examples[other], examples[at]
+        gap: double = 0  # between the primal and the dual objective, as the pass goes
+        total: double = 0  # of the duals: twice the objective, at the solution
+        moved: longlong = 0
+        spread: double = 0
+        kept: longlong = 0
+        for at in range(active):
+            upcoming: longlong = examples[min(at + 2, active - 1)].start
+            prefetch(matrix.indices + upcoming)
+            prefetch(matrix.indices + upcoming + 16)
+            prefetch(matrix.indices + upcoming + 32)
+            if matrix.values:
+                prefetch(matrix.values + upcoming)
+                prefetch(matrix.values + upcoming + 16)
+            example: cython.pointer[Example] = examples + at
+            score: double = example.factor * dot(matrix, example, model.weights) + model.bias
+            gradient: double = (score if example.cost > 0 else -score) - 1 + example.dual * 0.5 / fabs(example.cost)
+            if example.dual == 0 and gradient > settled_above:
+                continue
+            if example.dual > 0 or gradient < 0:
+                gap += fabs(example.cost) * gradient * gradient
                 spread += gradient * gradient
                 moved += 1
-                if curvatures[i] == 0:
-                    curvatures[i] = factors[i] * factors[i] * square_length(row, square_of) + 1 + diagonal
-                step = max(-gradient / curvatures[i], -duals[i])
-                duals[i] += step
-                total += duals[i]
-                add(row, sign * step * factors[i], square_of, effect_of)
-                bias += sign * step
-            settled_above = 0.5 * sqrt(spread / max(moved, 1))
-            if gap > tolerance * total / 2:
-                active = kept
-            elif active < n_rows:
-                active = n_rows
-            else:
-                break
-    return effects, bias
+                if example.curvature == 0:
+                    example.curvature = curvature(example, touch(matrix, example, model))
+                step: double = max(-gradient / example.curvature, -example.dual)
+                example.dual += step
+                total += example.dual
+                move(matrix, example, step, model)
+            examples[at], examples[kept] = examples[kept], examples[at]
+            kept += 1
+        settled_above = 0.5 * sqrt(spread / max(moved, 1))
+        if gap > tolerance * total / 2:
+            active = kept
+        elif active < n_examples:
+            active = n_examples
+        else:
+            return True
+    return False
+
+
+@cython.cfunc
+def sparse(rows: object) -> Sparse:
+    """Point into Rows of float32, which the caller keeps alive."""
+    indptr: cython.const[longlong][::1] = rows.indptr
+    indices: cython.const[cython.int][::1] = rows.indices
+    values: cython.const[cython.float][::1] = rows.values
+    found = cython.declare(Sparse)
+    found.indptr, found.indices, found.values = cython.address(indptr[0]), cython.NULL, cython.NULL
+    if indices.shape[0]:
+        found.indices = cython.address(indices[0])
+        if values is not None:
+            found.values = cython.address(values[0])
+    return found
+
+
+def solve(problems: object, room: longlong, tolerance: double, most_passes: cython.int) -> tuple:
+    """Solve svm.py's `Problems`, whose weights number at most `room`.
+
+    Return the (indptr, indices, values) of the weights and of the duals, the biases, each class's sum of |w|, and how
+    many classes ran out of passes.
+    """
+    matrix: Sparse = sparse(problems.matrix)
+    positives: Sparse = sparse(problems.positives)
+    negatives: Sparse = sparse(problems.negatives)
+    own_scales: Sparse = sparse(problems.own_scales)
+    starts: Sparse = sparse(problems.start)
+    shared_negatives: cython.bint = len(problems.negatives) == 1
+    norm_after: cython.bint = problems.unknown_squares is not None
+    factors: cython.const[double][::1] = problems.unknown_squares if norm_after else problems.factors
+    row_weights: cython.const[double][::1] = problems.row_weights
+    costs: cython.const[double][:, ::1] = problems.costs
+    shifts: cython.const[double][::1] = problems.shifts
+    scales: cython.const[cython.float][::1] = problems.scales
+    floors: cython.const[cython.float][::1] = problems.floors
+    first_bias: double = problems.first_bias
+    n_rows: longlong = row_weights.shape[0]
+    n_classes: longlong = costs.shape[0]
+
+    weights: cython.float[::1] = np.zeros(scales.shape[0], np.float32)
+    squares: cython.float[::1] = np.negative(problems.known, dtype=np.float32)
+    touched: cython.int[::1] = np.empty(scales.shape[0], np.int32)
+    model = cython.declare(Model)
+    model.weights, model.squares = cython.address(weights[0]), cython.address(squares[0])
+    model.scales, model.touched = cython.address(scales[0]), cython.address(touched[0])
+    memory: longlong[::1] = np.empty(n_rows * cython.sizeof(Example) // 8 + 1, np.int64)
+    examples = cython.cast(cython.pointer[Example], cython.address(memory[0]))
+    example: cython.pointer[Example]
+    taken_by: cython.int[::1] = np.full(n_rows, -1, np.int32)  # the last class that had the row as an example
+    first_duals: cython.float[::1] = np.zeros(n_rows, np.float32)
+
+    most_duals = len(problems.positives.indices) + len(problems.negatives.indices) * (
+        n_classes if shared_negatives else 1
+    )
+    found = np.zeros(n_classes + 1, np.int64), np.empty(room + 1, np.int32), np.empty(room + 1, np.float32)
+    duals = np.zeros(n_classes + 1, np.int64), np.empty(most_duals + 1, np.int32), np.empty(most_duals + 1, np.float32)
+    biases, sizes = np.empty(n_classes), np.zeros(n_classes)
+    weight_ends: longlong[::1] = found[0]
+    feature_of: cython.int[::1] = found[1]
+    weight_of: cython.float[::1] = found[2]
+    dual_ends: longlong[::1] = duals[0]
+    row_of: cython.int[::1] = duals[1]
+    dual_of: cython.float[::1] = duals[2]
+    bias_of: double[::1] = biases
+    size_of: double[::1] = sizes
+
+    unfinished: longlong = 0
+    label: longlong
+    side: cython.int
+    at: longlong
+    feature: cython.int
+    with cython.nogil:
+        for label in range(n_classes):
+            model.shift, model.bias, model.n_touched = shifts[label], first_bias, 0
+            for at in range(own_scales.indptr[label], own_scales.indptr[label + 1]):
+                squares[own_scales.indices[at]] = own_scales.values[at] * own_scales.values[at]
+                touched[model.n_touched] = own_scales.indices[at]
+                model.n_touched += 1
+
+            for at in range(starts.indptr[label], starts.indptr[label + 1]):
+                first_duals[starts.indices[at]] = starts.values[at]
+            n_examples: longlong = 0
+            for side in range(2):
+                listed: Sparse = negatives if side else positives
+                own: longlong = 0 if side and shared_negatives else label
+                for at in range(listed.indptr[own], listed.indptr[own + 1]):
+                    row: cython.int = listed.indices[at]
+                    if taken_by[row] == label or row_weights[row] == 0:
+                        continue
+                    taken_by[row] = label
+                    example = examples + n_examples
+                    n_examples += 1
+                    example.row, example.start = row, matrix.indptr[row]
+                    example.size = matrix.indptr[row + 1] - example.start
+                    example.cost = (1 - 2 * side) * max(costs[label, side] * row_weights[row], 1e-30)
+                    example.factor, example.dual, example.curvature = factors[row], first_duals[row], 0
+                    if norm_after or example.dual > 0:
+                        square_length: double = touch(matrix, example, cython.address(model))
+                        if norm_after:
+                            example.factor = 1 / sqrt(square_length + factors[row]) if square_length > 0 else 0
+                        example.curvature = curvature(example, square_length)
+                    if example.dual > 0:
+                        move(matrix, example, example.dual, cython.address(model))
+            for at in range(starts.indptr[label], starts.indptr[label + 1]):
+                first_duals[starts.indices[at]] = 0
+
+            unfinished += not descend(matrix, examples, n_examples, cython.address(model), tolerance, most_passes)
+
+            bias_of[label] = model.bias
+            end: longlong = weight_ends[label]
+            for at in range(model.n_touched):
+                feature = touched[at]
+                if squares[feature] > 0:
+                    size_of[label] += fabs(weights[feature]) / sqrt(squares[feature])
+                feature_of[end], weight_of[end] = feature, weights[feature]
+                end += fabs(weights[feature]) > floors[feature]
+                weights[feature], squares[feature] = 0, -1
+            weight_ends[label + 1] = end
+            end = dual_ends[label]
+            for at in range(n_examples):
+                row_of[end], dual_of[end] = examples[at].row, examples[at].dual
+                end += examples[at].dual > 0
+            dual_ends[label + 1] = end
+    return filled(found), filled(duals), biases, sizes, unfinished
+
+
+@cython.cfunc
+def filled(rows: tuple) -> tuple:
+    indptr, indices, values = rows
+    size = indptr[len(indptr) - 1]
+    return indptr, indices[:size].copy(), values[:size].copy()

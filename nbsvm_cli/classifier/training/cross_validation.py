@@ -1,6 +1,6 @@
 """`cv`: every row's answer from a model that never saw it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -10,15 +10,13 @@ import numpy as np
 
 from nbsvm_cli.classifier.corpus import Corpus
 from nbsvm_cli.classifier.judging import Judge, Judged, Listed
-from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.classifier.training.fitting import Fitter
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.parallel import forked_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.measuring import Terms
-
-Fitter = Callable[[Corpus, int], Classifier]  # (training rows, threads)
 
 MOST_CHARACTERS_TO_FORK = 16_000_000
 

@@ -1,158 +1,162 @@
-"""`fit`: from a corpus and a recipe to a calibrated classifier."""
+"""`fit`: from a corpus and a plan to a calibrated classifier."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.classifier.corpus import Corpus
-from nbsvm_cli.classifier.features.matrix import Counted, Matrix
-from nbsvm_cli.classifier.features.parts import NgramPart, ScdvPart, scdv_features
+from nbsvm_cli.classifier.features.protocol import Batch, Cache, Context, Design, Member, Storage, Trained
+from nbsvm_cli.classifier.features.registry import kind_of
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.model import Classifier
-from nbsvm_cli.classifier.recipe import Member, Recipe
-from nbsvm_cli.classifier.training.learning import Split, at_beta, beta_of
-from nbsvm_cli.classifier.training.task import CALIBRATION_ROWS, Task
+from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe
+from nbsvm_cli.classifier.training.blending import blend, summed
+from nbsvm_cli.classifier.training.defaults import added_members, completed
+from nbsvm_cli.classifier.training.held_out import HeldOut, Sums, default_metric
+from nbsvm_cli.classifier.training.sizing import fitted_to_size
+from nbsvm_cli.classifier.training.svm import MOST_PASSES, Solution
+from nbsvm_cli.classifier.training.task import NO_ROWS, Task
+from nbsvm_cli.classifier.training.trainer import Trainer
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.limits import check_table
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.stages.vectorizing import no_ngrams
-from nbsvm_cli.text.tokens import batches
-from nbsvm_cli.text.vocabulary import Vocabulary
+from nbsvm_cli.core.runner import Runner
+
+CUTOFF = 0.004  # of a weight times its reach, in logits
+MOST_TUNED = 60_000_000
 
 
-class _Learnt:
-    """A member's models of every class on one split. The tables are (n_columns, n_features)."""
+class Fitter(NamedTuple):
+    """Follows a plan on any corpus. Its cache lets `cv`'s folds share what does not depend on the labels.
 
-    def __init__(self, member: Member, split: Split, width: int, *, keep: bool) -> None:
-        self.member, self.split = member, split.prepare(member)
-        shape = (width, len(split.sizes) if keep else 0)
-        self.effects = np.empty(shape, np.float32)
-        self.squares = np.empty(shape, np.float32) if (member.features, member.norm) == ("nb", "after") else None
-        self.bias = np.empty(width)
-        self.scores = np.empty((len(split.held), width))
+    `reading` is how the text was read, for the model to remember. `report` gets what a search has to say.
+    """
 
-    def learn(self, task: Task, column: int) -> None:
-        beta = beta_of(self.member)
-        solution, scores = self.split.learn(self.member, task.targets[column], task.weights_for(column))
-        self.bias[column], self.scores[:, column] = beta * solution.bias, at_beta(scores, beta)
-        if self.effects.size:
-            self.effects[column] = solution.effects(beta)
-            if self.squares is not None:
-                self.squares[column] = np.square(solution.scales)
+    plan: Plan
+    cache: Cache
+    reading: Mapping[str, Any] = {}
+    runner: Runner | None = None
+    report: Callable[[str], None] | None = None
 
+    def __call__(self, corpus: Corpus, threads: int) -> Classifier:
+        trainer = self._trainer(corpus, threads)
+        if self.plan.search:
+            from nbsvm_cli.classifier.training.tuning import tune
 
-def fit(corpus: Corpus, recipe: Recipe, threads: int = 1, metadata: Metadata | None = None) -> Classifier:
-    task = Task(corpus, recipe)
-    texts, members = task.corpus.texts, recipe.members
-    counted = features = None
-    if members[0].features == "scdv":
-        features = scdv_features().fit(
-            texts, tokens=recipe.tokens, seed=recipe.seed, threads=threads, **dict(recipe.scdv)
-        )
-        rows = Rows.stack(list(ordered_map(features.transform, batches(texts), threads)))
-        matrices = [Matrix.of(rows, features.n_features)]
-    else:
-        counted = Counted(
-            texts, recipe.ngrams, keep_counts=any(m.features == "tfidf" for m in members), threads=threads
-        )
-        by_kinds = {kinds: counted.matrix(kinds, recipe.min_df) for kinds in {member.kinds for member in members}}
-        matrices = [by_kinds[member.kinds] for member in members]
-    if not all(len(matrix.sizes) for matrix in matrices):
-        raise no_ngrams(corpus.name, recipe.min_df)
-    check_table(sum(len(matrix.sizes) for matrix in matrices), len(task.targets), bytes_each=10)
+            # Over MOST_TUNED characters, the search has a sample of that size.
+            share = MOST_TUNED / max(trainer.task.n_characters, 1)
+            sample = share < 1 and corpus.take(np.flatnonzero(corpus.folds(100, trainer.recipe.seed) < 100 * share))
+            tuned = tune(self._trainer(sample, threads) if sample else trainer, self.plan.search, self.runner)
+            if self.report:
+                self.report("\n".join(tuned.lines()))
+            trainer.recipe = tuned.recipe
+        rows = np.bincount(Rows.of(corpus.labels).indices, minlength=len(corpus.classes)).tolist()
+        return fit(trainer, Metadata((), self.reading, rows, len(corpus.texts), corpus.checksum()))
 
-    final, *held_out = _learn_splits(task, recipe, matrices, [range(0), *task.folds_holding(CALIBRATION_ROWS)], threads)
-    scores = np.concatenate([sum(each.member.weight * each.scores for each in fold) for fold in held_out])
-    calibration = task.calibrate(scores[None])
-    shares = [float(calibration.slopes[0]) * member.weight for member in members]
-    bias = calibration.offsets + sum(share * each.bias for share, each in zip(shares, final, strict=True))
-    bias += (recipe.favor_rare or 0) * task.rarity()
+    def _trainer(self, corpus: Corpus, threads: int) -> Trainer:
+        task = Task(corpus, self.plan.recipe)
+        recipe = completed(self.plan.recipe, task)
+        return Trainer(task, recipe, Context(threads, self.cache))
 
-    vocabulary, parts = _parts(final, shares, counted, features)
-    curve = task.curve(calibration.logits(scores[None]))
-    threshold = (recipe.threshold or 0.5) if corpus.multi else None
-    return Classifier(
-        corpus.classes,
-        vocabulary,
-        parts,
-        bias,
-        curve,
-        threshold,
-        (metadata or Metadata())._replace(options=recipe.options()),
-    )
+    def warm_up(self, corpus: Corpus, threads: int) -> None:
+        """Let costly kinds see the whole corpus once, before its folds are fitted."""
+        recipe = self.plan.recipe
+        for member in (*recipe.members, *added_members(recipe)):
+            if (kind := kind_of(member.features)).costly:
+                kind.prepare(corpus.texts, member, recipe, Context(threads, self.cache))
 
 
-def _learn_splits(
-    task: Task, recipe: Recipe, matrices: Sequence[Matrix], helds: Sequence[range], threads: int
-) -> list[list[_Learnt]]:
-    """Return, for each run of held-out rows, what each member learns without it."""
-    width = len(task.targets)
-
-    def learn_all(plans: list[tuple[Member, Split]], *, keep: bool) -> list[_Learnt]:
-        learnt = list(ordered_map(lambda plan: _Learnt(*plan, width, keep=keep or not plan[1].held), plans, threads))
-        jobs = [(each, column) for each in learnt for column in range(width)]
-        done = ordered_map(lambda job: job[0].learn(task, job[1]), jobs, threads)
-        for _ in progress.track(done, "training", total=len(jobs), unit=" models"):
-            pass
-        return learnt
-
-    def pruned(plans: list[tuple[Member, Split]]) -> Iterator[tuple[Member, Split]]:
-        """Choose the features afresh on each split, or the held-out rows' labels would take part in the choice."""
-        for plan in plans:
-            assert recipe.max_features
-            yield plan[0], _strongest(learn_all([plan], keep=True)[0], max(recipe.max_features // len(matrices), 1))
-
-    pairs = list(zip(recipe.members, matrices, strict=True))
-    plans = [(member, Split(matrix, held, min_df=recipe.min_df)) for held in helds for member, matrix in pairs]
-    learnt = learn_all(list(pruned(plans)) if recipe.max_features else plans, keep=False)
-    return [learnt[start : start + len(pairs)] for start in range(0, len(learnt), len(pairs))]
+def fit_by_plan(plan: Plan, corpus: Corpus, threads: int) -> Classifier:
+    return Fitter(plan, Cache())(corpus, threads)
 
 
-def _strongest(learnt: _Learnt, most: int) -> Split:
-    """Return the split with only the n-grams that move scores most: a large effect, in many rows."""
-    split = learnt.split
-    effects = learnt.effects
-    spread = effects.max(axis=0) - effects.mean(axis=0) if len(effects) > 1 else np.abs(effects[0])
-    order = np.argsort(-spread * split.frequencies**0.25, kind="stable")
-    kept = np.zeros(len(order), bool)
-    kept[order[np.cumsum(split.sizes[order], dtype=np.float64) <= most]] = True
-    kept[order[0]] |= not kept.any()
-    return Split(split.matrix, split.held, kept=kept & split.known)
+def fit(trainer: Trainer, metadata: Metadata) -> Classifier:
+    """Fit the trainer's recipe, having first chosen any weights and betas that it leaves open."""
+    task, folds = trainer.task, trainer.task.calibration_folds
+    members = trainer.hold_out(trainer.recipe.members, folds)
+    evidence = trainer.evidence(folds)
+    if any(member.weight is None or member.beta is None for member in members):
+        members = blend({member: trainer.held_out_scores(member, folds) for member in members}, evidence)[0]
+        if len(members) == 1:
+            members = [members[0]._replace(weight=1.0)]
+    recipe = trainer.recipe._replace(members=tuple(members))
+    held_out = HeldOut(task, recipe, evidence)
+    final = Blend(trainer, recipe, None)
+    shortlist = trainer.centroids(NO_ROWS).shortlist() if task.shortlisted else None
+
+    def calibrated(scores: Sums, stored: Sequence[Member]) -> Classifier:
+        calibration, cascade, score = held_out.calibrate(scores, final.biases())
+        facts = metadata._replace(options=recipe.options(), metric=default_metric(task), held_out_score=score)
+        return Classifier(task.corpus.classes, stored, calibration, held_out.rule, facts, shortlist, cascade)
+
+    scores = _sums(members, lambda own: summed(own, [trainer.held_out_scores(member, folds) for member in own]))
+    model = calibrated(scores, ())
+    storage = final.storage(model.calibration.slope)
+    model.members = final.members(storage)
+    if recipe.max_size is None or model.size() <= recipe.max_size:
+        return model
+    storage, stored = fitted_to_size(model, final.members, storage, recipe.max_size)
+    parts = [Blend(trainer, recipe, fold).held_out_scores(storage) for fold in range(folds)]
+    return calibrated(Sums.stack(parts), stored)
 
 
-def _parts(
-    final: Sequence[_Learnt], shares: Sequence[float], counted: Counted | None, features: Any
-) -> tuple[Vocabulary | None, list[NgramPart | ScdvPart]]:
-    """Return the vocabulary of the n-grams that some member knows, and each member's part."""
-    if counted is None:
-        return None, [ScdvPart(features, np.ascontiguousarray(final[0].effects.T * shares[0]))]
-    # Each member's columns, numbered again without the unknown ones.
-    numbers = [
-        np.append(np.where(each.split.known, np.cumsum(each.split.known) - 1, -1), -1).astype(np.int32)
-        for each in final
-    ]
-    columns = [own.take(each.split.matrix.column_of) for own, each in zip(numbers, final, strict=True)]
-    kept = counted.by_frequency[np.logical_or.reduce([own >= 0 for own in columns]).take(counted.by_frequency)]
-    parts: list[NgramPart | ScdvPart] = []
-    for each, share, column_of in zip(final, shares, columns, strict=True):
-        known, is_nb = each.split.known, each.member.features == "nb"
-        squares = each.squares if is_nb else np.square(each.split.idf)[None]
-        effects = _by_feature(each.effects, known)
-        effects *= share
-        own = np.append(column_of.take(kept), np.int32(-1))
-        parts.append(
-            NgramPart(
-                each.member.norm if is_nb else "tfidf",
-                own,
-                effects,
-                None if squares is None else _by_feature(squares, known),
+def _sums(members: Sequence[MemberSettings], total: Callable[[Sequence[MemberSettings]], Array]) -> Sums:
+    cheap = [member for member in members if not kind_of(member.features).costly]
+    return Sums(total(members), total(cheap) if 0 < len(cheap) < len(members) else None)
+
+
+class Blend:
+    """A recipe's members, trained on all rows or without a fold, and ready to be stored in any size."""
+
+    def __init__(self, trainer: Trainer, recipe: Recipe, fold: int | None) -> None:
+        self._trainer, self._recipe, self._fold = trainer, recipe, fold
+        self._biases: dict[MemberSettings, Array] = {}
+        self._groups: dict[Hashable, list[Trained]] = {}
+        unfinished = 0
+        for member, (design, solution) in zip(recipe.members, trainer.train(recipe.members, fold), strict=True):
+            self._add(member, design, solution)
+            unfinished += solution.unfinished
+        if unfinished and fold is None:
+            progress.warn(
+                f"the solver ran out of its {MOST_PASSES:,} passes on {unfinished:,} of the models, which may be less "
+                "accurate for it. Lower --cost."
             )
-        )
-    return counted.builder.vocabulary(kept), parts
 
+    def _add(self, member: MemberSettings, design: Design, solution: Solution) -> None:
+        assert member.weight is not None and member.beta is not None
+        self._biases[member] = self._biases.get(member, 0) + member.weight * member.beta * solution.bias
+        # Under --max-features each member knows other n-grams.
+        group = self._trainer.view(member), member if self._recipe.max_features else None
+        trained = Trained(member, design, solution.weights(member.beta, member.weight), solution.squares)
+        self._groups.setdefault(group, []).append(trained)
 
-def _by_feature(table: Array, known: Array) -> Array:
-    """Return a class-major table's known features, feature-major, as scoring reads them."""
-    return np.ascontiguousarray((table if known.all() else table[:, known]).T)
+    def biases(self) -> Sums:
+        return _sums(list(self._biases), lambda own: np.sum([self._biases[member] for member in own], axis=0))
+
+    def storage(self, slope: float) -> Storage:
+        """Return how the members are stored unless a size is set."""
+        task = self._trainer.task
+        storage = Storage(task.shortlisted, slope=slope)
+        if self._recipe.max_features:
+            return storage._replace(bits=8 if task.n_columns > 1 else 32)
+        if not any(self._trainer.floor(group[0].design) for group in self._groups.values()):
+            return storage
+        return storage._replace(bits=16, cutoff=CUTOFF)
+
+    def members(self, storage: Storage) -> list[Member]:
+        def member_of(group: Sequence[Trained]) -> Member:
+            return self._trainer.features(group[0].settings).member(group, storage)
+
+        return list(ordered_map(member_of, self._groups.values(), self._trainer.context.threads))
+
+    def held_out_scores(self, storage: Storage) -> Sums:
+        """Return the held-out fold's scores from the members as they are stored."""
+        assert self._fold is not None
+        task = self._trainer.task
+        held = task.folds[self._fold]
+        batch, candidates = Batch(task.corpus.texts[held.start : held.stop]), self._trainer.candidates(held)
+        firsts = [group[0].settings for group in self._groups.values()]
+        scores = [member.scores(batch, candidates) for member in self.members(storage)]
+        sums = _sums(firsts, lambda own: np.sum([scores[firsts.index(first)] for first in own], axis=0))
+        return sums.plus(self.biases(), candidates)

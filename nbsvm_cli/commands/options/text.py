@@ -2,16 +2,15 @@
 
 import codecs
 import functools
-import re
 from collections.abc import Callable
 from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.common import Decorator, together
+from nbsvm_cli.commands.options.common import together
+from nbsvm_cli.commands.options.declared import click_options
 from nbsvm_cli.formats.documents.layout import FORMATS, TextOptions
-from nbsvm_cli.text.ngrams import LONGEST
-from nbsvm_cli.text.tokens import MODES
+from nbsvm_cli.text.options import TOKENS
 
 
 def _encoding(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
@@ -78,40 +77,4 @@ group_option = click.option(
 weight_option = click.option("--weight", metavar="COLUMN", callback=_not_empty, help="The column of row weights.")
 
 
-class CharacterRange(click.ParamType):
-    name = "min:max"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[int, int]:
-        match = re.fullmatch(r"([0-9]{1,2})(?::([0-9]{1,2}))?", value)
-        if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= LONGEST:
-            self.fail(f"{value!r} is not a range of lengths from 1 to {LONGEST}, such as 3:5.", param, ctx)
-        return int(match[1]), int(match[2] or match[1])
-
-
-tokens_option = click.option(
-    "--tokens",
-    type=click.Choice(MODES),
-    help="word: lower-case words and punctuation. space: cut at whitespace only. ja: MeCab.  [default: word]",
-)
-
-
-def ngram_options(default: int) -> Decorator:
-    return together(
-        tokens_option,
-        click.option(
-            "--ngrams",
-            type=click.IntRange(0, LONGEST),
-            metavar="N",
-            help=f"Word n-grams of 1 to N words; 0 with --chars for none.  [default: {default}]",
-        ),
-        click.option("--chars", type=CharacterRange(), help="Add character n-grams of these lengths, such as 3:5."),
-        click.option(
-            "--min-df", type=click.IntRange(1), metavar="N", help="Keep n-grams that N documents hold.  [default: 1]"
-        ),
-        click.option("--max-features", type=click.IntRange(1), metavar="N", help="Keep at most N n-grams."),
-    )
-
-
-def check_some_ngrams(ngrams: int | None, chars: tuple[int, int] | None) -> None:
-    if ngrams == 0 and not chars:
-        raise click.UsageError("--ngrams 0 leaves no features. Add --chars, such as --chars 3:5.")
+tokens_option = click_options([TOKENS])

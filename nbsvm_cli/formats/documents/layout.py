@@ -39,7 +39,7 @@ class TextOptions(NamedTuple):
         """Return what a model remembers of these options."""
         return {name: value for name in ("text", "label", "label_sep") if (value := getattr(self, name))}
 
-    def like(self, stored: Mapping[str, Any]) -> "TextOptions":
+    def like(self, stored: Mapping[str, Any], *, training: bool = False) -> "TextOptions":
         """Fill in what the user left out from how a model's training text was read."""
         return self._replace(
             trained_text=tuple(stored.get("text", ())),

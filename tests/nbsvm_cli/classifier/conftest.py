@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from nbsvm_cli.classifier.corpus import read_corpus
+from nbsvm_cli.classifier.recipe import Recipe
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 
@@ -37,7 +38,9 @@ def tsv(work):
 
 @pytest.fixture
 def corpus_of(tsv):
-    return lambda rows, **options: read_corpus(TextInput([tsv(rows)], TextOptions(**options), purpose="learn"))
+    return lambda rows, **options: read_corpus(
+        TextInput([tsv(rows)], TextOptions(**options), purpose="learn"), Recipe()
+    )
 
 
 @pytest.fixture

@@ -52,7 +52,7 @@ def test_highlights_keep_the_text_as_written_and_share_out_the_contributions(tic
     pieces = list(highlights(model, text, why))
     assert "".join(piece for piece, _ in pieces) == text
     assert dict(pieces)["Ｒｅｆｕｎｄ"] > 0
-    assert dict(pieces)["cafe\u0301"] == 0
+    assert dict(pieces)["映"] == 0
     assert sum(
         value for _, value in highlights(model, "refund my card", *explain(model, "refund my card"))
     ) == pytest.approx(sum(each.value for each in next(explain(model, "refund my card")).contributions))

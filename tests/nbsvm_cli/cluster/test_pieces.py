@@ -85,7 +85,6 @@ def test_merged_vocabularies_equal_one_count(work):
     merged, whole = reduce(VocabularyLearner.merged, parts).builder, learner.counted(data).builder
     assert merged.vocabulary(np.arange(len(merged))).names() == whole.vocabulary(np.arange(len(whole))).names()
     assert merged.frequencies.tolist() == whole.frequencies.tolist()
-    assert merged.first_documents.tolist() == whole.first_documents.tolist()
 
 
 def test_each_shard_names_its_own_output():

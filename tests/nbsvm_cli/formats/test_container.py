@@ -95,10 +95,11 @@ def test_a_liblinear_model_is_named_as_such(nbsvm, cases):
         ("vocabulary", "slots", lambda slots: slots[:0]),
         ("vocabulary", "slots", lambda slots: slots[:, :2]),
         ("classifier", "bias", lambda bias: bias[:1]),
-        ("classifier", "vocabulary.names", lambda names: names[:20]),
-        ("classifier", "part0.column_of", lambda columns: np.where(columns > 0, 10**9, columns)),
-        ("classifier", "part0.column_of", lambda columns: np.where(columns > 0, -(10**9), columns)),
-        ("classifier", "part0.effects", lambda effects: effects[:1]),
+        ("classifier", "part0.names", lambda names: names[:20]),
+        ("classifier", "part0.buckets", lambda sizes: sizes + 1),
+        ("classifier", "part0.buckets", lambda sizes: sizes.astype(np.int8)),
+        ("classifier", "part0.fingerprints", lambda fingerprints: fingerprints[:-1]),
+        ("classifier", "part0.table0.weights.by_feature.values", lambda values: values[:1]),
     ],
 )
 def test_stored_offsets_are_not_trusted_even_under_a_right_checksum(nbsvm, save, tickets, kind, array, change):

@@ -86,9 +86,9 @@ def test_a_rare_class_can_be_given_equal_weight(option, nbsvm, rows, tsv):
 
 def test_max_features_shrinks_the_model_and_keeps_the_telling_ngrams(nbsvm, rows, tsv):
     train, test = tsv(rows(3000)), tsv(rows(1000, seed=1), "test.tsv")
-    nbsvm("fit", train, "-o", "whole")
+    nbsvm("fit", train, "-o", "whole", "--ngrams", 2)
     nbsvm("fit", train, "-o", "small", "--max-features", 600)
-    assert len(nbsvm_cli.load("small").vocabulary) <= 600
+    assert nbsvm_cli.load("small").describe()[0]["features"] <= 600
     assert Path("small").stat().st_size < Path("whole").stat().st_size / 10
     assert accuracy(nbsvm, "small", test) > accuracy(nbsvm, "whole", test) - 0.03
 
@@ -125,18 +125,20 @@ def test_data_that_cannot_teach_anything_is_refused(data, cause, nbsvm, tsv):
 
 
 @pytest.mark.parametrize(
-    "options",
+    ("options", "cause"),
     [
-        "--features tfidf --alpha 1",
-        "--dim 5",
-        "--metric accuracy",
-        "--blend beta=2",
-        "--blend cost=1 --tune",
-        "--threshold 0.3",
+        ("--features tfidf --alpha 1", "--alpha does not apply to --features tfidf"),
+        ("--dim 5", "It needs --features scdv"),
+        ("--features scdv --max-features 9", "It is for n-grams"),
+        ("--metric accuracy", "they need --tune"),
+        ("--blend beta=2", "'2' is not a number that is at least 0 and at most 1"),
+        ("--blend cost=1 --tune", "--tune cannot be used with --blend"),
+        ("--threshold 0.3", "is for rows with several labels"),
+        ("--max-size tiny", "is not a size"),
     ],
 )
-def test_options_that_would_do_nothing_are_refused(options, nbsvm, rows, tsv):
-    assert nbsvm.fails("fit", tsv(rows(9)), "-o", "model", *options.split())
+def test_options_that_would_do_nothing_are_refused(options, cause, nbsvm, rows, tsv):
+    assert cause in nbsvm.fails("fit", tsv(rows(9)), "-o", "model", *options.split())
 
 
 def test_balanced_weights_work_on_few_rows(nbsvm, rows, tsv):

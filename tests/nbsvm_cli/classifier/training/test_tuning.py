@@ -30,7 +30,7 @@ def test_it_finds_character_ngrams_when_only_they_can_tell(nbsvm, tsv):
     chance = random.Random(0)
     data = [(stem, f"{chance.randrange(10**6)}{stem}{chance.randrange(10**6)}") for stem in ("cat", "dog") * 150]
     train, test = tsv(data[:200]), tsv(data[200:], "test.tsv")
-    nbsvm("fit", train, "-o", "plain")
+    nbsvm("fit", train, "-o", "plain", "--ngrams", 2)
     assert "chars" in tuned_options(nbsvm, train)[0]
     assert score(nbsvm, "plain", test) == 0.5
     assert score(nbsvm, "tuned", test) == 1

@@ -1,0 +1,70 @@
+"""`nbsvm_cli.fit`: the command's work, on lists."""
+
+import math
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any
+
+from nbsvm_cli.classifier.arguments import checked_texts, is_missing, listed
+from nbsvm_cli.classifier.corpus import corpus_of
+from nbsvm_cli.classifier.features.protocol import Cache
+from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.classifier.options import plan_and_reading
+from nbsvm_cli.classifier.training.fitting import Fitter
+from nbsvm_cli.core.options import Flag, Name, Option, Whole, checked, for_python
+from nbsvm_cli.core.parallel import available_cores
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.records import Documents, Labels
+from nbsvm_cli.text.repeats import fingerprints
+
+OWN_OPTIONS = (
+    Option("label_sep", Name(), "Each label is a string of several, joined by this."),
+    Option("exact_labels", Flag(), "Keep labels apart that differ only in case or form."),
+    Option("threads", Whole(1, 1024), "Use this many cores.", "all"),
+)
+
+
+def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[str, Any]) -> Classifier:
+    with for_python():
+        own = checked(OWN_OPTIONS, {option.name: options.pop(option.name, None) for option in OWN_OPTIONS})
+        threads = own.pop("threads", None) or available_cores()
+        plan, reading = plan_and_reading(options, TextOptions(**own))
+        batch = _documents(checked_texts(texts), labels, sample_weight, groups, reading.label_sep)
+        keys = fingerprints(batch.texts, plan.recipe.tokens, threads)
+        corpus = corpus_of(batch.name, [(batch, keys)], reading, plan.recipe)
+        return Fitter(plan, Cache(), reading.to_stored())(corpus, threads)
+
+
+def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separator: str | None) -> Documents:
+    if not texts:
+        raise ValueError("texts is empty, so there is nothing to learn from.")
+    parsed = [_labels(*pair, separator) for pair in enumerate(listed("labels", labels, len(texts)))]
+    batch = Documents("the training data", [None] * len(texts), texts, list(parsed))
+    if weights is not None:
+        batch = batch._replace(
+            weights=[_weight(*pair) for pair in enumerate(listed("sample_weight", weights, len(texts)))]
+        )
+    if groups is not None:
+        batch = batch._replace(
+            groups=["" if is_missing(one) else str(one) for one in listed("groups", groups, len(texts))]
+        )
+    return batch
+
+
+def _labels(position: int, item: Any, separator: str | None) -> Labels:
+    """Spell a row's labels as a file would have them. Only a list, or a cell with a separator, may be empty."""
+    is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes)
+    cells = [str(one) for one in (item if is_list else [item]) if not is_missing(one)]
+    parts = [part for cell in cells for part in (cell.split(separator) if separator else [cell])]
+    labels = tuple(dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))))
+    if not (labels or is_list or separator):
+        raise ValueError(
+            f"labels[{position}] is {item!r}, at position {position} from 0. Give it a label, or drop the row."
+        )
+    return labels
+
+
+def _weight(position: int, item: Any) -> float:
+    if not isinstance(item, Real) or not 0 <= float(item) < math.inf:
+        raise ValueError(f"sample_weight[{position}] is {item!r:.50}. A weight is a finite number, 0 or more.")
+    return float(item)

@@ -1,0 +1,32 @@
+"""Checking the lists that Python callers give: texts, labels, weights and groups."""
+
+import math
+from collections.abc import Iterable, Mapping, Set
+from numbers import Real
+from typing import Any
+
+
+def listed(name: str, items: Any, length: int | None = None) -> list[Any]:
+    """Return a list, Series, array or other ordered iterable as a list."""
+    is_table = hasattr(items, "columns") or isinstance(items, Mapping)
+    if is_table or isinstance(items, str | bytes | Set) or not isinstance(items, Iterable):
+        wanted = "a list of strings, as [text] for one" if name == "texts" else "a list with an item for each text"
+        advice = ' Pass one column, as table["name"].' * is_table
+        raise TypeError(f"{name} must be {wanted}, not a {type(items).__name__}.{advice}")
+    found = items.tolist() if hasattr(items, "tolist") else list(items)
+    if length is not None and len(found) != length:
+        raise ValueError(f"{name} has {len(found):,} items, but texts has {length:,}.")
+    return list(found)
+
+
+def checked_texts(texts: Iterable[str]) -> list[str]:
+    found = listed("texts", texts)
+    if not all(isinstance(text, str) for text in found):
+        position, item = next((position, text) for position, text in enumerate(found) if not isinstance(text, str))
+        advice = 'Fill it, as with fillna(""), or drop the row.' if is_missing(item) else "Each text must be a string."
+        raise TypeError(f"texts[{position}] is {item!r:.50}, at position {position} from 0. {advice}")
+    return found
+
+
+def is_missing(item: object) -> bool:
+    return item is None or (isinstance(item, Real) and math.isnan(item)) or type(item).__name__ in ("NAType", "NaTType")

@@ -1,0 +1,156 @@
+"""What fitting, blending, calibration, tuning and the model file know of a feature kind.
+
+A kind turns a corpus into `Features`. Those give the solver a `Design` for each member and each set of training rows,
+and turn the weights that it finds into a `Member`, which scores, explains and stores itself.
+A kind that only turns texts into rows gets all this from `RowFeatures`.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from threading import Lock
+from typing import NamedTuple, Protocol, TypeVar, cast
+
+from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
+from nbsvm_cli.classifier.weights import ClassWeights
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.text import tokens
+from nbsvm_cli.text.ngrams import Ngrams, Scan
+
+Value = TypeVar("Value")
+
+Json = str | int | float | bool | None | Sequence["Json"] | Mapping[str, "Json"]
+Stored = tuple[dict[str, Json], dict[str, Array]]
+
+
+class Cache:
+    """Makes each value once, whichever threads ask. A copy that is sent to another process starts empty."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, object] = {}
+        self._locks: dict[Hashable, Lock] = {}
+
+    def __reduce__(self) -> tuple[type["Cache"], tuple[()]]:
+        return Cache, ()
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._values:
+                self._values[key] = make()
+            return cast(Value, self._values[key])
+
+    def drop(self, key: Hashable) -> None:
+        self._values.pop(key, None)
+
+
+class Context(NamedTuple):
+    """`cache` lasts for a whole command, across folds and candidates."""
+
+    threads: int
+    cache: Cache
+
+
+class Batch:
+    """Texts to be scored. The members share their tokens and n-grams."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+        self._tokens: dict[str, tokens.Tokens] = {}
+        self._scans: dict[Ngrams, Scan] = {}
+
+    def scan(self, ngrams: Ngrams) -> Scan:
+        if ngrams.tokens not in self._tokens:
+            self._tokens[ngrams.tokens] = tokens.cut(self.texts, ngrams.tokens)
+        if ngrams not in self._scans:
+            self._scans[ngrams] = ngrams.scan(self._tokens[ngrams.tokens], spans=False)
+        return self._scans[ngrams]
+
+
+class Design(NamedTuple):
+    """The solver's rows: x[i, j] = factors[i] * rows[i, j] * scales[j], for the features that are `known`.
+
+    With `alpha`, each class has its Naive Bayes ratios in place of `scales`. With `unknown_squares`, factors[i] is
+    1 / sqrt(the row's squares + unknown_squares[i]), and so the class's own too.
+    `frequencies` are the weights of the training rows that hold each feature. A weight times its feature's `reach` is
+    how much it matters; without one, no weight is pruned.
+    """
+
+    rows: Rows
+    factors: Array
+    scales: Array
+    known: Array
+    frequencies: Array
+    reach: Array | None = None
+    alpha: float | None = None
+    unknown: float = 0.0  # the squared scale at which an unknown feature counts in a row's length
+    unknown_squares: Array | None = None
+
+
+class Trained(NamedTuple):
+    """A member's weights, times its share of the blend, and its ratios' squares if its rows' norm needs them."""
+
+    settings: MemberSettings
+    design: Design
+    weights: ClassWeights
+    squares: ClassWeights | None = None
+
+
+class Storage(NamedTuple):
+    """How small to make a member: its weights' bits, whether to keep names, and how much a weight must matter.
+
+    A weight stays if its size, times its reach and the calibration's `slope`, comes to the `cutoff`.
+    """
+
+    by_class: bool = False
+    bits: int = 32
+    cutoff: float = 0.0
+    names: bool = True
+    slope: float = 1.0
+
+
+class Contribution(NamedTuple):
+    """`pattern` is the feature as it stands among the document's tokens, each of which is between spaces."""
+
+    name: str
+    value: float
+    pattern: bytes = b""
+
+
+class Member(Protocol):
+    """Nothing changes a member once it is made, so threads may share one."""
+
+    @property
+    def kind(self) -> str: ...
+
+    def scores(self, batch: Batch, candidates: Array | None) -> Array:
+        """Return (n_texts, n_columns), or each text's scores for its candidate classes."""
+
+    def contributions(self, text: str, column: int) -> Iterable[Contribution]:
+        """Share out a text's score in a column."""
+
+    def strongest(self, top: int, sign: int) -> Iterator[list[tuple[str, float]]]:
+        """Yield for each column the features whose weight times `sign` is largest, with that product."""
+
+    def describe(self) -> dict[str, Json]:
+        """Return what `info` shows."""
+
+    def to_stored(self) -> Stored: ...
+
+
+class Features(Protocol):
+    """A corpus's rows, for all members that differ only in their weighting and cost."""
+
+    def design(self, settings: MemberSettings, row_weights: Array, kept: Array | None) -> Design:
+        """Learn only from the rows whose weight is above 0, and know only the features that `kept` marks."""
+
+    def member(self, trained: Sequence[Trained], storage: Storage) -> Member:
+        """Return the one member whose scores are the sum of these."""
+
+
+class FeatureKind(Hashable, Protocol):
+    @property
+    def costly(self) -> bool:
+        """Whether scoring is slow enough to skip where the other members are sure."""
+
+    def prepare(self, texts: Sequence[str], settings: MemberSettings, recipe: Recipe, context: Context) -> Features: ...
+
+    def load(self, kind: str, meta: Mapping[str, Json], arrays: Mapping[str, Array], n_columns: int) -> Member:
+        """Undo `Member.to_stored`, or raise ValueError."""

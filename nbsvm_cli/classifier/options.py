@@ -1,0 +1,177 @@
+"""The options of `fit`, each with its default and range, and the plan that they make. Python and click share them."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from nbsvm_cli.classifier.features.registry import KINDS, options_of
+from nbsvm_cli.classifier.metadata import Metadata
+from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe, Search
+from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, checked, flag
+from nbsvm_cli.errors import OptionError
+from nbsvm_cli.formats import container
+from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.text.options import CHARS, MAX_FEATURES, MIN_DF, NGRAMS, SPLIT_REPEATS, TOKENS, check_some_ngrams
+from nbsvm_cli.weighting.options import ALPHAS, NORMS
+
+METRICS = ("accuracy", "macro-f1", "micro-f1")
+FEWEST_FEATURES = 2
+_COSTS = Real(1e-6, 1e6)
+_UNITS = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9}
+_NB = KINDS["nb"].settings
+
+
+class KindName(NamedTuple):
+    @property
+    def metavar(self) -> str:
+        return Choice(tuple(KINDS)).metavar
+
+    def check(self, value: Any) -> str:
+        return Choice(tuple(KINDS)).check(value)
+
+
+class Size(NamedTuple):
+    metavar: str = "SIZE"
+
+    def check(self, value: Any) -> float:
+        if str(value).lower() in ("none", "inf"):
+            return math.inf
+        match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]*)?) ?(?:([kmg])(i)?)?b?", str(value).lower())
+        if not match or float(match[1]) == 0:
+            raise ValueError(f"{value!r} is not a size such as 2MB or 500kB, or `none`.")
+        unit = _UNITS[match[2] or ""]
+        return float(round(float(match[1]) * (1024 ** round(math.log(unit, 1000)) if match[3] else unit)))
+
+
+class Blend(NamedTuple):
+    """A member's settings, as `name=value,...` or a dict."""
+
+    metavar: str = "SETTINGS"
+
+    def check(self, value: Any) -> MemberSettings:
+        if isinstance(value, MemberSettings):
+            return value
+        pairs = value.items() if isinstance(value, Mapping) else [_pair(text) for text in str(value).split(",")]
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError(f"{value!r} gives a setting twice.")
+        return _member({"weight": 1.0} | checked([*MEMBER_OPTIONS, Option("weight", _COSTS, "")], dict(pairs)))
+
+
+MEMBER_OPTIONS = (
+    Option("features", KindName(), "One model: NBSVM, or an SVM on other features.", "a blend that suits the data"),
+    NGRAMS._replace(default=_NB["ngrams"]),
+    CHARS,
+    Option("alpha", ALPHAS, "The smoothing of the counts.", _NB["alpha"]),
+    Option("beta", FRACTION, "From 0, Naive Bayes or the nearest centroid, to 1, the SVM.", f"{_NB['beta']} for nb"),
+    Option("cost", _COSTS, "The SVM's C.", 1, aliases=("-c", "-C")),
+    Option("norm", Choice(NORMS), "Divide r * f by its length, by the length of f, or by nothing.", _NB["norm"]),
+)
+OPTIONS = (
+    *MEMBER_OPTIONS,
+    TOKENS,
+    MIN_DF,
+    MAX_FEATURES,
+    Option("max_size", Size(), "Prune the model to fit, as in 2MB; `none` keeps even its weakest weights."),
+    Option("class_weight", Choice(("balanced",)), "Make every class count as much as any other."),
+    Option("threshold", Real(0, 1, above=True), "Of several labels, give those of this probability or more.", 0.5),
+    Option("favor_rare", FRACTION, "Lean towards rare classes, up to 1: as if all were as common."),
+    Option("blend", Blend(), "Add up several models: weight=0.5,features=tfidf,ngrams=1.", repeatable=True),
+    Option("tune", Flag(), "Choose the settings that are not given, on the training rows."),
+    Option("metric", Choice(METRICS), "What --tune aims at.", "accuracy; micro-f1 for multi-label"),
+    Option("time_limit", Real(0, 1e9, above=True, metavar="SECONDS"), "End each search after this long."),
+    Option("no_cascade", Flag(), "Ask the encoder about every text, not only where the n-grams are unsure."),
+    Option("like", InputFile(), "Use this model's recipe and reading options, but for those given."),
+    SPLIT_REPEATS,
+    SEED,
+)
+
+
+def all_options() -> list[Option]:
+    """Return `fit`'s options, and then those of each kind. One that `fit` has too keeps `fit`'s description."""
+    options = {option.name: option for option in OPTIONS}
+    for kind in KINDS:
+        for option in options_of(kind):
+            options.setdefault(option.name, option._replace(help=f"{kind}: {option.help}"))
+    return list(options.values())
+
+
+def plan_and_reading(options: Mapping[str, Any], reading: TextOptions) -> tuple[Plan, TextOptions]:
+    """Check the options, and return their plan. --like adds its model's to them, and to the reader's."""
+    given = checked(all_options(), options)
+    if "like" not in given:
+        return _plan(given), reading
+    earlier = container.load(given["like"], {"classifier": lambda meta, _: Metadata.of_model(meta)})
+    return _plan(_inherited(earlier.options, given) | given), reading.like(earlier.reading, training=True)
+
+
+def _plan(given: Mapping[str, Any]) -> Plan:
+    fixed = {name: value for name, value in given.items() if name in MemberSettings._fields}
+    if "blend" in given and (fixed or "tune" in given):
+        raise OptionError(
+            f"{flag(next(iter(fixed), 'tune'))} cannot be used with --blend, which holds each model's own."
+        )
+    if "tune" not in given and given.keys() & {"metric", "time_limit"}:
+        raise OptionError("--metric and --time-limit steer the search, so they need --tune.")
+    members = given.get("blend") or ((_member(fixed),) if fixed or "max_features" in given else ())
+    if given.get("max_features", math.inf) < FEWEST_FEATURES * len(members):
+        raise OptionError(f"--max-features must leave each model {FEWEST_FEATURES} n-grams, to have a ratio.")
+    recipe = Recipe(
+        members,
+        kind_options=_kind_options(given, members),
+        **{name: value for name, value in given.items() if name in Recipe._fields},
+    )
+    if "tune" not in given:
+        return Plan(recipe)
+    return Plan(recipe._replace(members=()), Search(fixed, given.get("metric"), given.get("time_limit")))
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, _, value = text.strip().partition("=")
+    return name, value
+
+
+def _member(given: Mapping[str, Any]) -> MemberSettings:
+    member = MemberSettings.of(**given)
+    for name in given.keys() - {"features", "cost", "weight", *KINDS[member.features].settings}:
+        raise OptionError(f"{flag(name)} does not apply to --features {member.features}.")
+    check_some_ngrams(member.ngrams, member.chars)
+    return member
+
+
+def _kind_options(given: Mapping[str, Any], members: Sequence[MemberSettings]) -> dict[str, Any]:
+    """Return the options that are some kind's own, having refused those that nothing in the recipe would read.
+
+    An option with a kind's name, as --encoder, brings that kind into the recipe.
+    """
+    kinds = {member.features for member in members} or {"nb"}
+    kinds |= KINDS.keys() & given.keys()
+    common = {option.name for option in OPTIONS}
+    read = {option.name for kind in kinds for option in options_of(kind)}
+    if any("ngrams" in KINDS[kind].settings for kind in kinds):
+        read |= {"min_df", "max_features"}
+    for name in given:
+        if name not in read and (name not in common or name in ("min_df", "max_features")):
+            owners = [kind for kind in KINDS if name in (option.name for option in options_of(kind))]
+            needs = f"It needs --features {owners[0]}." if owners else "It is for n-grams."
+            raise OptionError(f"{flag(name)} does not apply to --features {', '.join(sorted(kinds))}. {needs}")
+    for kind in kinds - given.keys():
+        if any(option.name == kind for option in options_of(kind)):
+            raise OptionError(f"--features {kind} needs {flag(kind)} to name one.")
+    return {name: value for name, value in given.items() if name not in common}
+
+
+def _inherited(words: Sequence[str], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options in a model's recorded words, less its members if those given replace them."""
+    by_flag = {flag(option.name): option for option in all_options()}
+    found: dict[str, Any] = {}
+    remaining = iter(words)
+    for word in remaining:
+        if (option := by_flag.get(word)) is None:
+            raise OptionError(f"--like: the model was made with {word}, which this nbsvm lacks.")
+        value = True if isinstance(option.values, Flag) else next(remaining, "")
+        found[option.name] = [*found.get(option.name, []), value] if option.repeatable else value
+    member_names = {option.name for option in MEMBER_OPTIONS}
+    if given.keys() & {"tune", "blend", "features"} or ("blend" in found and given.keys() & member_names):
+        found = {name: value for name, value in found.items() if name not in {"blend", *member_names}}
+    return checked(by_flag.values(), found)

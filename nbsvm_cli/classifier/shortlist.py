@@ -1,0 +1,63 @@
+"""The classes worth scoring for a text, when there are too many to score all."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.classifier.features.ngram_member import Weighting
+from nbsvm_cli.classifier.features.protocol import Batch, Stored
+from nbsvm_cli.classifier.tables import Table
+from nbsvm_cli.core.products import largest, product
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.formats.container import checked, nested, within
+from nbsvm_cli.text.index import NgramIndex
+from nbsvm_cli.text.ngrams import Ngrams
+
+QUERY_SIZE = 40  # the values of a text that fetch classes
+ROWS_AT_ONCE = 64  # so that the classes they fetch stay in the cache
+
+
+def nearest_classes(rows: Rows, idf: Array, postings: Rows, fillers: Array, n_classes: int) -> Array:
+    """Return (n_rows, len(fillers)) classes whose centroids are nearest to each row of term weights, in no order.
+
+    `postings` has a row of centroids' values for each feature. `fillers` make up the list where a row fetches too few.
+    """
+    known = rows.renumbered(rows.indices)
+    queries = largest(known.with_values(known.values * idf.take(known.indices)), QUERY_SIZE)
+    found = [np.empty(0, np.int32)]
+    for start in range(0, len(queries), ROWS_AT_ONCE):
+        own = queries.between(start, min(start + ROWS_AT_ONCE, len(queries)))
+        found.append(largest(product(own, postings, n_classes, always=fillers), len(fillers)).indices)
+    return np.concatenate(found).reshape(len(rows), len(fillers))
+
+
+class Shortlist(NamedTuple):
+    """An inverted index of the classes' tf-idf centroids."""
+
+    ngrams: Ngrams
+    features: NgramIndex
+    weighting: Weighting
+    postings: Rows
+    fillers: Array
+    n_classes: int
+
+    def candidates(self, batch: Batch) -> Array:
+        scan = batch.scan(self.ngrams)
+        rows = self.weighting.rows(scan, self.features.find(scan.keys))
+        return nearest_classes(rows, self.weighting.idf, self.postings, self.fillers, self.n_classes)
+
+    def to_stored(self) -> Stored:
+        meta, arrays = self.weighting.to_stored()
+        postings = Table.sparse(self.postings, self.n_classes, 8)._replace(step=1.0)
+        arrays |= self.features.to_stored() | nested("postings", postings.to_stored()) | {"fillers": self.fillers}
+        return meta | {"ngrams": self.ngrams}, arrays
+
+    @classmethod
+    def from_stored(cls, meta: Any, arrays: Mapping[str, Array], n_classes: int) -> "Shortlist":
+        features, fillers = NgramIndex.from_stored(arrays), checked(arrays["fillers"], np.int32, None)
+        weighting = Weighting.from_stored(meta, arrays, len(features), 1)
+        if weighting.norm != "tfidf" or not 0 < len(set(fillers.tolist()) & set(range(n_classes))) == len(fillers):
+            raise ValueError("the shortlist is incomplete")
+        postings = Table.from_stored(within("postings", arrays), len(features), n_classes).rows()
+        return cls(Ngrams.from_stored(meta["ngrams"]), features, weighting, postings, fillers, n_classes)

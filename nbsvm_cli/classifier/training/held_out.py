@@ -1,0 +1,91 @@
+"""What held-out scores decide once the members are set: the calibration, the cascade's gate and the model's score."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.classifier.calibration import Calibration, Cascade, certainty
+from nbsvm_cli.classifier.probabilities import Probabilities, Rule
+from nbsvm_cli.classifier.recipe import Recipe
+from nbsvm_cli.classifier.training.calibrating import FEWEST_ROWS_FOR_CURVE, Evidence, fit_curve, regress, size_bands
+from nbsvm_cli.classifier.training.task import NO_ROWS, Task
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.evaluation.metrics import Matching, score
+
+DEFAULT_THRESHOLD = 0.5
+MOST_CHANGED = 0.002  # the share of held-out rows whose answer the cascade may change
+
+
+class Sums(NamedTuple):
+    """Scores or biases, summed over all members, and if some are costly over the others too."""
+
+    whole: Array
+    cheap: Array | None = None
+
+    def plus(self, biases: "Sums", candidates: Array | None) -> "Sums":
+        chosen = slice(None) if candidates is None else candidates
+        cheap = None if self.cheap is None or biases.cheap is None else self.cheap + biases.cheap[chosen]
+        return Sums(self.whole + biases.whole[chosen], cheap)
+
+    @staticmethod
+    def stack(parts: Sequence["Sums"]) -> "Sums":
+        cheap = [part.cheap for part in parts if part.cheap is not None]
+        return Sums(np.concatenate([part.whole for part in parts]), np.concatenate(cheap) if cheap else None)
+
+
+class Calibrated(NamedTuple):
+    """Held-out rows' logits, and the calibration of a model of all rows, before that model's own bias."""
+
+    logits: Array
+    calibration: Calibration
+
+    def with_bias(self, bias: Array) -> Calibration:
+        return self.calibration._replace(bias=self.calibration.bias + self.calibration.slope * bias)
+
+
+def default_metric(task: Task) -> str:
+    return "micro-f1" if task.corpus.multi else "accuracy"
+
+
+class HeldOut:
+    def __init__(self, task: Task, recipe: Recipe, evidence: Evidence) -> None:
+        self._task, self._recipe, self._evidence = task, recipe, evidence
+        self.rule = Rule((recipe.threshold or DEFAULT_THRESHOLD) if task.corpus.multi else None, task.allows_none)
+
+    def calibrated(self, scores: Array) -> Calibrated:
+        terms = scores[None].astype(np.float32)
+        fitted = regress(terms, self._evidence)
+        logits, offsets = fitted.logits(terms, self._evidence), fitted.offsets
+        if self._task.shortlisted:
+            offsets = offsets[size_bands(self._task.training_rows(NO_ROWS))]
+        offsets = offsets + (self._recipe.favor_rare or 0) * self._task.rarity()
+        return Calibrated(logits, Calibration(float(fitted.slopes[0]), offsets, fit_curve(logits, self._evidence)))
+
+    def probabilities(self, calibrated: Calibrated) -> Probabilities:
+        shifts = (self._recipe.favor_rare or 0) * self._task.rarity()
+        candidates, last_step = self._evidence.candidates, Calibration(1.0, shifts, calibrated.calibration.curve)
+        values = last_step.probabilities(calibrated.logits, candidates, self._task.corpus.multi)
+        return Probabilities(values, len(self._task.support), candidates, *self.rule)
+
+    def score(self, probabilities: Probabilities, metric: str) -> float:
+        truth = self._task.truth.between(0, len(probabilities.values))
+        return score(metric, truth, Rows.of(probabilities.answers()))
+
+    def calibrate(self, scores: Sums, biases: Sums) -> tuple[Calibration, Cascade | None, float]:
+        """Return the final model's calibration and cascade, given its biases, and the held-out rows' score."""
+        whole = self.calibrated(scores.whole)
+        probabilities, cascade = self.probabilities(whole), None
+        enough_rows = len(scores.whole) >= FEWEST_ROWS_FOR_CURVE
+        if scores.cheap is not None and biases.cheap is not None and enough_rows and not self._recipe.no_cascade:
+            cheap = self.calibrated(scores.cheap)
+            cascade = Cascade(self._gate(self.probabilities(cheap), probabilities), cheap.with_bias(biases.cheap))
+        return whole.with_bias(biases.whole), cascade, self.score(probabilities, default_metric(self._task))
+
+    def _gate(self, cheap: Probabilities, whole: Probabilities) -> float:
+        """Return the least certainty from which the cheap members nearly always answer as the whole blend does."""
+        certainties = certainty(cheap.values, self._task.corpus.multi)
+        changed = certainties[~Matching(Rows.of(whole.answers()), Rows.of(cheap.answers())).right]
+        allowed = int(MOST_CHANGED * len(certainties))
+        too_many = np.sort(changed)[::-1][allowed] if len(changed) > allowed else 0.0
+        return max(float(np.nextafter(too_many, 2)), 0.5)

@@ -1,0 +1,65 @@
+"""Turning a version 1 classifier, as it is read, into what version 2 stores."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from nbsvm_cli.classifier.features.ngram_member import TFIDF, NgramMember, Weighting
+from nbsvm_cli.classifier.features.protocol import Stored
+from nbsvm_cli.classifier.tables import Table
+from nbsvm_cli.classifier.weights import Weights
+from nbsvm_cli.core.rows import Array
+from nbsvm_cli.formats.container import checked, nested, within
+from nbsvm_cli.text.index import NgramIndex, NgramNames
+from nbsvm_cli.text.vocabulary import Vocabulary, names_at
+
+
+def migrated(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
+    parts, found = [], {"bias": arrays["bias"]}
+    for number, settings in enumerate(meta["parts"]):
+        own = within(f"part{number}", arrays)
+        if "vocabulary" in meta:
+            vocabulary = Vocabulary.from_stored(meta["vocabulary"], within("vocabulary", arrays))
+            kind = "tfidf" if settings["norm"] == TFIDF else "nb"
+            settings, own = _ngram_part(vocabulary, kind, settings["norm"], own)
+        else:
+            kind, settings = "scdv", settings["scdv"]
+            own = nested("features", within("scdv", own)) | nested("weights", _dense(own["effects"]).to_stored())
+        parts.append({"kind": kind, "settings": settings})
+        found |= nested(f"part{number}", own)
+    rule = {"threshold": meta["threshold"], "allows_none": False}
+    calibration = [1.0, *meta["curve"]]
+    return {
+        "classes": meta["classes"],
+        "rule": rule,
+        "calibration": calibration,
+        "notes": meta["notes"],
+        "parts": parts,
+    }, found
+
+
+def _dense(table: Array) -> Weights:
+    return Weights(Table.dense(checked(table, np.float32, None, None)))
+
+
+def _ngram_part(vocabulary: Vocabulary, kind: str, norm: str, arrays: Mapping[str, Array]) -> Stored:
+    """A part had a row of weights for each of its columns, and a column or -1 for each of the vocabulary's n-grams.
+
+    Unknown n-grams did not count in a row's length.
+    """
+    column_of = checked(arrays["column_of"], np.int32, len(vocabulary) + 1)
+    keys, numbers = vocabulary.table.items()
+    order = np.argsort(keys)
+    order = order[column_of[numbers[order]] >= 0]
+    keys, numbers = keys[order], numbers[order]
+    columns = column_of[numbers]
+    weights = arrays["codes"] * arrays["steps"] if "codes" in arrays else arrays["effects"]
+    squares = None
+    if "squares" in arrays:
+        squares = _dense(
+            (np.sqrt(np.abs(arrays["squares"])) if norm == TFIDF else arrays["squares"]).take(columns, axis=0)
+        )
+    names = NgramNames.of(vocabulary.kinds[numbers], names_at(vocabulary.name_text, len(vocabulary), numbers))
+    tables = [(Weighting(norm, 0.0, len(keys), squares), _dense(weights.take(columns, axis=0)))]
+    return NgramMember([kind], vocabulary.ngrams, NgramIndex.of(keys), names, tables).to_stored()

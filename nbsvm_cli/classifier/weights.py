@@ -1,0 +1,175 @@
+"""The features x classes weights of a linear model, without a table of that size.
+
+Naive Bayes gives every feature a weight in every class, but where the class never had the feature, that weight is a
+number of the feature's times one of the class's. So weights are a sparse table plus a few such products:
+W[j, c] = table[j, c] + the sum over r of basis[j, r] * mix[r, c].
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.classifier.tables import Table
+from nbsvm_cli.core.products import largest, product, transposed
+from nbsvm_cli.core.rows import Array, Rows, pointers
+from nbsvm_cli.formats.container import checked, nested, within
+
+
+class Weights(NamedTuple):
+    """Weights as they are stored and scored. `by_class` says that the table has a row per class, for shortlists."""
+
+    table: Table
+    by_class: bool = False
+    basis: Table | None = None
+    mix: Array | None = None
+
+    @property
+    def n_columns(self) -> int:
+        return self.table.height if self.by_class else self.table.width
+
+    def scores(self, rows: Rows, candidates: Array | None = None) -> Array:
+        """Return (n_rows, n_columns), or each row's scores for its candidates: 0 for one that is no column."""
+        if self.by_class:
+            assert candidates is not None
+            scores = self.table.dots(rows, candidates)
+        else:
+            scores = of_candidates(self.table.product(rows), candidates)
+        if self.basis is not None:
+            scores += self._shared(rows, candidates)
+        return scores
+
+    def of(self, features: Array, column: int) -> Array:
+        """Return these features' weights in one column, and 0 for -1."""
+        alone = Rows(np.arange(len(features) + 1), features.astype(np.int32))
+        if not self.by_class:
+            return self.scores(alone)[:, column]
+        own = self.table.rows(column, column + 1)
+        dense = np.bincount(own.indices, own.values, self.table.width + 1)
+        return dense[features] + self._shared(alone, np.full((len(features), 1), column))[:, 0]
+
+    def _shared(self, rows: Rows, candidates: Array | None) -> Array:
+        """Return the scores that come from the basis. A matrix product's rounding would depend on the other rows."""
+        scores = np.zeros((len(rows), 1))
+        if self.basis is not None and self.mix is not None:
+            for sums, factors in zip(self.basis.product(rows).T, self.mix, strict=True):
+                scores = scores + sums[:, None] * of_candidates(factors[None], candidates)
+        return scores
+
+    def stored_entries(self) -> Rows:
+        """Return a row for each column, with the whole weight of each feature that the table has there."""
+        rows = self.table.rows() if self.by_class else transposed(self.table.rows(), self.table.width)
+        if self.basis is None or self.mix is None:
+            return rows
+        shared = np.einsum("er,re->e", self.basis.floats()[rows.indices], self.mix[:, rows.owners])
+        return rows.with_values(rows.values + shared.astype(np.float32))
+
+    def to_stored(self) -> dict[str, Array]:
+        arrays = nested("by_class" if self.by_class else "by_feature", self.table.to_stored())
+        if self.basis is None or self.mix is None:
+            return arrays
+        return arrays | nested("basis", self.basis.to_stored()) | {"mix": self.mix}
+
+    @classmethod
+    def from_stored(cls, arrays: Mapping[str, Array], n_features: int, n_columns: int) -> "Weights":
+        if own := within("by_class", arrays):
+            weights = cls(Table.from_stored(own, n_columns, n_features), True)
+            if weights.table.indptr is None:
+                raise ValueError("a table by class is not sparse")
+        else:
+            weights = cls(Table.from_stored(within("by_feature", arrays), n_features, n_columns))
+        if "mix" not in arrays:
+            return weights
+        mix = checked(arrays["mix"], np.float64, None, n_columns)
+        return weights._replace(basis=Table.from_stored(within("basis", arrays), n_features, len(mix)), mix=mix)
+
+
+def strongest_entries(rows: Rows, top: int) -> Iterator[tuple[list[int], list[float]]]:
+    """Yield each row's `top` largest positive entries, as (indices, values), the largest first."""
+    assert rows.values is not None
+    best = largest(rows.where(rows.values > 0), min(top, int(rows.sizes.max(initial=1))))
+    for row in range(len(best)):
+        own = best.between(row, row + 1)
+        assert own.values is not None
+        order = np.lexsort((own.indices, -own.values))
+        yield own.indices[order].tolist(), own.values[order].tolist()
+
+
+def of_candidates(table: Array, candidates: Array | None) -> Array:
+    """Return each row's entries for its candidates, and 0 for one that is no column. A single row serves all."""
+    if candidates is None:
+        return table
+    is_column = (candidates >= 0) & (candidates < table.shape[1])
+    return np.take_along_axis(table, candidates * is_column, axis=1) * is_column
+
+
+class ClassWeights(NamedTuple):
+    """Weights as they are trained: a float32 row per class, a vector over the features for each row of `mix`."""
+
+    rows: Rows
+    n_features: int
+    basis: tuple[Array, ...] = ()
+    mix: Array = np.empty((0, 1))
+
+    def times(self, factors: Array | float) -> "ClassWeights":
+        """Multiply each class's weights by its factor."""
+        return self._replace(rows=self.rows.times(np.broadcast_to(factors, len(self.rows))), mix=self.mix * factors)
+
+    def pruned(self, reach: Array, cutoff: float) -> "ClassWeights":
+        """Drop the table's entries whose size, times their feature's reach, is under the cutoff."""
+        assert self.rows.values is not None
+        return self._replace(rows=self.rows.where(np.abs(self.rows.values) * reach.take(self.rows.indices) >= cutoff))
+
+    def of_features(self, kept: Array) -> "ClassWeights":
+        """Return the weights whose feature i is kept[i] here."""
+        numbers = np.full(self.n_features, -1, np.int32)
+        numbers[kept] = np.arange(len(kept), dtype=np.int32)
+        return ClassWeights(self.rows.mapped(numbers), len(kept), tuple(own.take(kept) for own in self.basis), self.mix)
+
+    def dense(self) -> Array:
+        """Return (n_features, n_classes)."""
+        table = np.zeros((len(self.rows), self.n_features), np.float32)
+        for column, row in enumerate(table):
+            own = self.rows.between(column, column + 1)
+            row[own.indices] = own.values
+        for vector, factors in zip(self.basis, self.mix, strict=True):
+            table += factors.astype(np.float32)[:, None] * vector
+        return table.T
+
+    def folded(self) -> "ClassWeights":
+        """Return the same weights with every one in the table."""
+        return ClassWeights(Rows.of_table(self.dense().T), self.n_features)
+
+    def stored(self, *, by_class: bool = False, bits: int = 32) -> Weights:
+        """Return the weights for scoring: dense where that is hardly larger."""
+        n_columns, size = len(self.rows), self.n_features * len(self.rows)
+        if not by_class and (n_columns == 1 or size <= 1.5 * len(self.rows.indices) + self.n_features):
+            return Weights(Table.dense(self.dense(), bits))
+        if by_class:
+            table = Table.sparse(self.rows, self.n_features, bits)
+        else:
+            table = Table.sparse(transposed(self.rows, self.n_features), n_columns, bits)
+        if not self.basis:
+            return Weights(table, by_class)
+        return Weights(table, by_class, Table.dense(np.column_stack(self.basis), bits), self.mix)
+
+    @staticmethod
+    def stack(parts: Sequence["ClassWeights"]) -> "ClassWeights":
+        """Join runs of classes that have one basis."""
+        if len(parts) == 1:
+            return parts[0]
+        joined = parts[0]._replace(rows=Rows.stack([part.rows for part in parts]))
+        return joined._replace(mix=np.hstack([part.mix for part in parts])) if joined.basis else joined
+
+    @staticmethod
+    def total(parts: Sequence["ClassWeights"]) -> "ClassWeights":
+        """Add up weights of the same features and classes."""
+        if len(parts) == 1:
+            return parts[0]
+        n_columns, n_features = len(parts[0].rows), parts[0].n_features
+        places = np.arange(len(parts) * n_columns, dtype=np.int32).reshape(len(parts), n_columns).T.ravel()
+        adder = Rows(pointers(np.full(n_columns, len(parts))), places)
+        rows = product(adder, Rows.stack([part.rows for part in parts]), n_features)
+        mix = [factors for part in parts for factors in part.mix]
+        basis = tuple(vector for part in parts for vector in part.basis)
+        return ClassWeights(rows, n_features, basis, np.array(mix)) if basis else ClassWeights(rows, n_features)
