@@ -1,17 +1,18 @@
 """Telling whether svmlight rows can be a model's vectors.
 
-LightGBM reads no comments, so the file cannot name its model, and the numbers must tell. Each test is one that the
-model's own rows always pass.
+LightGBM reads no comments, so the file cannot name its model, and the numbers must tell. Rows are refused only for
+what the model's own rows never do.
 """
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.svmlight import Block
 from scdv_cli.composer import Composer
 
 ADVICE = "Write the file with this model's scdv-transform."
+CLUSTERS_TO_COMPARE = 12
 MOST_ROWS, PART_FEATURES = 50, 256
 MOST_ENTRIES, ENOUGH_ENTRIES = 5_000_000, 300_000  # of one problem's matrix, and of all together
 TOLERANCE = 1e-3  # relative: far above the rounding of the file's digits
@@ -33,6 +34,8 @@ def check_sums(composer: Composer, block: Block) -> None:
 
     Solving for the weights is slow, so it tries only the first rows, each in its strongest clusters.
     """
+    if _nearest_words_agree(composer, block.rows):
+        return
     from scipy.optimize import nnls
 
     spent = 0
@@ -52,11 +55,33 @@ def check_sums(composer: Composer, block: Block) -> None:
             return
 
 
+def _nearest_words_agree(composer: Composer, rows: Rows) -> bool:
+    """Say whether nearly each cluster's strongest part lies nearest to a word of that cluster.
+
+    With many clusters, that is no chance. Most of a model's own files pass so, and are spared the solving.
+    """
+    parts = _by_cluster(composer, rows.between(0, min(len(rows), composer.chunk_rows)))
+    squares = np.square(parts).sum(axis=2)
+    clusters = np.flatnonzero(squares.any(axis=0))
+    clusters = clusters[np.argsort(-squares.max(axis=0)[clusters])[:CLUSTERS_TO_COMPARE]]
+    if len(clusters) < CLUSTERS_TO_COMPARE:
+        return False
+    strongest = parts[squares.argmax(axis=0)[clusters], clusters].astype(np.float32)
+    scales = inverse_root(np.einsum("ij,ij->i", composer.vectors, composer.vectors))
+    homes = composer.dense_posteriors((strongest @ composer.vectors.T * scales).argmax(axis=1)).argmax(axis=1)
+    return bool(np.mean(homes == clusters) >= 0.75)
+
+
+def _by_cluster(composer: Composer, rows: Rows) -> Array:
+    """Return the rows as (n_rows, K, d)."""
+    dense = np.zeros((len(rows), composer.n_features))
+    dense[np.repeat(np.arange(len(rows)), rows.sizes), rows.indices] = 1 if rows.values is None else rows.values
+    return dense.reshape(len(rows), composer.clusters, composer.dim)
+
+
 def _strongest_part(composer: Composer, row: Rows) -> tuple[Array, Array]:
     """Return the row's strongest clusters, and its values in them. Clusters that were scaled apart are taken alone."""
-    dense = np.zeros(composer.n_features)
-    dense[row.indices] = 1 if row.values is None else row.values
-    by_cluster = dense.reshape(composer.clusters, composer.dim)
+    by_cluster = _by_cluster(composer, row)[0]
     count = 1 if composer.normalize == "cluster" else max(1, PART_FEATURES // composer.dim)
     clusters = np.argsort(-np.square(by_cluster).sum(axis=1))[:count]
     return clusters, by_cluster[clusters].ravel()

@@ -60,6 +60,8 @@ def _min_count(counts: Array, architecture: str) -> int:
 
 
 def _is_punctuation(word: str) -> bool:
+    if word.isalnum():  # as most are, and this is quick
+        return False
     return all(character in string.punctuation or unicodedata.category(character)[0] == "P" for character in word)
 
 

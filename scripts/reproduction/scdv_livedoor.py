@@ -1,22 +1,19 @@
 """Repeat the SCDV blog post's experiment: livedoor news, three folds, LightGBM, and the table of clusters.
 
 SCDV is fitted again in each fold, on that fold's training text alone. A linear SVM runs beside LightGBM.
-It needs the extras `ja` and `bench`, and passes any further options to scdv-fit.
-
-    python scripts/reproduction/scdv_livedoor.py [CORPORA] [--fold N] [--preset blog ...]
 """
 
-import argparse
-import gzip
-import subprocess
-import sys
-import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import lightgbm
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 from sklearn.model_selection import StratifiedKFold
+
+from reproduction.ours import nbsvm, scratch
+from reproduction.results import markdown
+from reproduction.rows import read_rows, write_rows
 
 # A tenth of the 12,000 features for each tree, and coarse bins, keep a fold to about a minute.
 LIGHTGBM = {
@@ -32,14 +29,9 @@ ROUNDS = 100
 COST = "10"  # by cross-validation within the first fold's training text, against liblinear's default of 1
 
 
-def nbsvm(folder: Path, *arguments: str) -> str:
-    command = [sys.executable, "-m", "nbsvm_cli", *arguments]
-    return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
-
-
 def svm_answers(folder: Path) -> np.ndarray:
-    nbsvm(folder, "train", "-q", "-c", COST, "train.svm", "svm.model")
-    return np.array(nbsvm(folder, "predict", "-q", "test.svm", "svm.model").split(), int)
+    nbsvm("train", "-q", "-c", COST, folder / "train.svm", folder / "svm.model")
+    return np.array(nbsvm("predict", "-q", folder / "test.svm", folder / "svm.model").split(), int)
 
 
 def lightgbm_answers(folder: Path, n_classes: int) -> np.ndarray:
@@ -52,35 +44,21 @@ def lightgbm_answers(folder: Path, n_classes: int) -> np.ndarray:
     return booster.predict(folder / "test.svm", predict_disable_shape_check=True).argmax(axis=1)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", nargs="?", type=Path, default=Path("data"))
-    parser.add_argument("--fold", type=int, choices=(1, 2, 3), help="run only this fold")
-    arguments, fit_options = parser.parse_known_args()
-    with gzip.open(arguments.corpora / "livedoor" / "all.tsv.gz") as file:
-        rows = file.readlines()
-    names, labels = np.unique([row.partition(b"\t")[0].decode() for row in rows], return_inverse=True)
-
-    scores: dict[str, list[tuple[float, ...]]] = {"svm": [], "lightgbm": []}
-    print("fold\tclassifier\tprecision\trecall\tf1")
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        for fold, (train, test) in enumerate(StratifiedKFold(3, shuffle=True, random_state=0).split(rows, labels), 1):
-            if arguments.fold not in (None, fold):
-                continue
+def table(corpora: Path, options: Sequence[str]) -> str:
+    """Return the folds' mean scores, and the last fold's clusters by LightGBM's splits."""
+    rows = read_rows(corpora / "livedoor" / "all.tsv.gz")
+    names, labels = np.unique([label for label, _ in rows], return_inverse=True)
+    scores: dict[str, list[tuple[float, ...]]] = {"linear SVM": [], "LightGBM": []}
+    with scratch() as folder:
+        model = folder / "scdv.model"
+        for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(rows, labels):
             for part, members in (("train", train), ("test", test)):
-                (folder / f"{part}.tsv").write_bytes(b"".join(rows[member] for member in members))
-            nbsvm(folder, "scdv-fit", "train.tsv", "--tokens", "ja", "-o", "scdv.model", *fit_options)
+                write_rows(folder / f"{part}.tsv", (rows[member] for member in members))
+            nbsvm("scdv-fit", folder / "train.tsv", "--tokens", "ja", "-o", model, *options)
             for part in ("train", "test"):
-                nbsvm(folder, "scdv-transform", "scdv.model", f"{part}.tsv", "-o", f"{part}.svm")
-            for name, answers in (("svm", svm_answers(folder)), ("lightgbm", lightgbm_answers(folder, len(names)))):
+                nbsvm("scdv-transform", model, folder / f"{part}.tsv", "-o", folder / f"{part}.svm")
+            for name, answers in zip(scores, (svm_answers(folder), lightgbm_answers(folder, len(names))), strict=True):
                 scores[name].append(precision_recall_fscore_support(labels[test], answers, average="macro")[:3])
-                print(fold, name, *(f"{score:.4f}" for score in scores[name][-1]), sep="\t", flush=True)
-        for name, folds in scores.items():
-            print("mean", name, *(f"{score:.4f}" for score in np.mean(folds, axis=0)), sep="\t")
-        print("\nThe last fold's clusters, by LightGBM's splits:")
-        print(nbsvm(folder, "scdv-clusters", "scdv.model", "--importance", "importance.tsv"), end="")
-
-
-if __name__ == "__main__":
-    main()
+        clusters = nbsvm("scdv-clusters", model, "--importance", folder / "importance.tsv")
+    means = [[name, *(f"{score:.3f}" for score in np.mean(folds, axis=0))] for name, folds in scores.items()]
+    return f"{markdown(['classifier', 'precision', 'recall', 'F1'], means)}\n\n```text\n{clusters}```"

@@ -63,6 +63,17 @@ def test_only_a_models_own_vectors_are_accepted(work, root, nbsvm, options):
         assert "the vectors of another model" in nbsvm.fails("scdv-search", "own", other, input="the\n")
 
 
+def test_with_many_clusters_own_vectors_need_no_solving(work, root, nbsvm, monkeypatch):
+    text = root / "data" / "train.tsv"
+    options = ["--architecture", "svd", "--dim", 20, "--clusters", 20, "--sparsity", 0]
+    for seed in (0, 1):
+        nbsvm("scdv-fit", text, *options, "--seed", seed, "-o", seed)
+    nbsvm("scdv-transform", 0, text, "-o", "vectors")
+    assert "cannot add up" in nbsvm.fails("scdv-search", 1, "vectors", input="the\n")
+    monkeypatch.delattr("scipy.optimize.nnls")
+    assert len(nbsvm("scdv-search", 0, "vectors", "--top", 2, input="the\n").splitlines()) == 3
+
+
 def test_a_value_that_the_model_would_have_made_zero_is_refused(fitted, nbsvm):
     (fitted / "other.svm").write_text((fitted / "train.svm").read_text() + "0 1:1e-9\n")
     assert "other.svm:91: a value is below" in nbsvm.fails("scdv-search", "scdv.model", "other.svm", input="moon\n")

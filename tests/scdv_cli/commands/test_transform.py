@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -35,11 +37,15 @@ def test_scikit_learn_reads_the_vectors_and_labels(fitted, labelled):
     assert_allclose(matrix.toarray(), rows.dot(np.eye(20)), rtol=1e-6)
 
 
-def test_lightgbm_learns_from_the_file(fitted):
-    lightgbm = pytest.importorskip("lightgbm")
-    settings = {"objective": "multiclass", "num_class": 3, "min_data_in_leaf": 5, "num_threads": 1, "verbose": -1}
-    booster = lightgbm.train(settings, lightgbm.Dataset("train.svm"), 10)
-    assert np.mean(booster.predict("train.svm").argmax(axis=1) == [0, 1, 2] * 30) > 0.95
+@pytest.mark.filterwarnings("ignore:.*Text file input has been deprecated")
+@pytest.mark.parametrize("library", ["lightgbm", "xgboost"])
+def test_the_docs_example_runs_on_a_test_file_that_lacks_the_top_index(fitted, root, library):
+    pytest.importorskip(library)
+    (fitted / "test.svm").write_text(re.sub(r" 20:\S+", "", (fitted / "train.svm").read_text()))
+    (example,) = re.findall(f"(?s)```python\n(import {library}.*?)```", (root / "docs" / "scdv.md").read_text())
+    names = {}
+    exec(example, names)
+    assert np.mean(names["labels"] == [0, 1, 2] * 30) > 0.9
 
 
 def test_chunks_and_threads_change_nothing(fitted, nbsvm, monkeypatch):
