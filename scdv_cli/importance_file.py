@@ -1,4 +1,4 @@
-"""Feature importances: the weights of a liblinear model, or `index TAB importance` lines."""
+"""Feature importances: the weights of a liblinear model or a classifier, or `index TAB importance` lines."""
 
 import re
 
@@ -6,14 +6,19 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError
+from nbsvm_cli.formats.container import is_container
 from nbsvm_cli.formats.fields import read_table
 from nbsvm_cli.formats.files import Buffered, name_of, read_blocks, read_whole
 from nbsvm_cli.formats.liblinear_model import read_model
+from scdv_cli.loading import load
+from scdv_cli.model import Model
 
 
-def read_importances(path: str, n_features: int, *, zero_based: bool = False) -> Array:
+def read_importances(path: str, model: Model, *, zero_based: bool = False) -> Array:
     """Return the size of each feature's importance, summed over classes. A feature left out has none."""
-    source = read_whole(path)
+    source, n_features = read_whole(path), model.composer.n_features
+    if is_container(source):
+        return _of_classifier(source, model)
     if not re.match(rb"(?:\xef\xbb\xbf)?\s*solver_type", source.content):
         return _read_lines(source, n_features, zero_based)
     weights = read_model(source).feature_weights
@@ -21,6 +26,19 @@ def read_importances(path: str, n_features: int, *, zero_based: bool = False) ->
         cause = f"it has {len(weights):,} features, and the SCDV model {n_features:,}. Was it trained on other vectors?"
         raise InputError(name_of(path), None, cause)
     return np.pad(np.abs(weights).sum(axis=1), (0, n_features - len(weights)))
+
+
+def _of_classifier(source: Buffered, model: Model) -> Array:
+    own, _, _, weights = load(source)
+    if weights is None or not _are_equal(own, model):
+        raise InputError(name_of(source), None, "it has no weights for this SCDV model. Give a model trained on it.")
+    entries = weights.stored_entries()
+    return np.bincount(entries.indices, np.abs(np.asarray(entries.values)), model.composer.n_features)
+
+
+def _are_equal(one: Model, other: Model) -> bool:
+    (settings, arrays), (other_settings, other_arrays) = one.to_stored(), other.to_stored()
+    return settings == other_settings and all(np.array_equal(arrays[name], other_arrays[name]) for name in arrays)
 
 
 def _read_lines(source: Buffered, n_features: int, zero_based: bool) -> Array:

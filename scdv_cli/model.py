@@ -9,7 +9,6 @@ from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.table import KeyTable
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.container import checked
-from nbsvm_cli.formats.files import Input
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.tokens import MODES
@@ -98,9 +97,3 @@ def _checked_posteriors(arrays: Mapping[str, Array], n_words: int, n_clusters: i
 def save_model(path: str, model: Model, classes: Classes) -> None:
     meta, arrays = model.to_stored()
     container.save(path, "scdv", meta | {"classes": classes.to_stored()}, arrays)
-
-
-def load_model(source: Input) -> tuple[Model, Classes]:
-    return container.load(
-        source, {"scdv": lambda meta, arrays: (Model.from_stored(meta, arrays), Classes.from_stored(meta["classes"]))}
-    )

@@ -81,7 +81,7 @@ def _vocabulary(source: Input) -> Description:
 
 
 def _scdv(source: Input) -> Description:
-    model, classes = import_module("scdv_cli.model").load_model(source)
+    model, classes, *_ = import_module("scdv_cli.loading").load(source)
     sizes = {"features": model.composer.n_features, "words": len(model.words), "dim": model.composer.dim}
     return sizes | model.to_stored()[0] | {"classes": classes.names}
 

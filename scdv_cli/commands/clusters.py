@@ -5,24 +5,25 @@ from nbsvm_cli.commands.options.common import output_option
 from nbsvm_cli.formats.files import write_lines
 from scdv_cli.clusters import cluster_table
 from scdv_cli.importance_file import read_importances
-from scdv_cli.model import load_model
+from scdv_cli.loading import load
 
 
 @click.command("scdv-clusters", cls=Command)
 @click.argument("model", type=INPUT)
-@click.option("--importance", type=INPUT, help="A liblinear model, or `index TAB importance` lines, to rank by.")
+@click.option("--importance", type=INPUT, help="Rank by a liblinear or fit model, or `index TAB importance` lines.")
 @click.option("--zero-based", is_flag=True, help="The importance lines number the features from 0.")
 @click.option("--top", type=click.IntRange(1, 10**9), default=10, metavar="N", help="Words a cluster.  [default: 10]")
 @output_option
 def command(model: str, importance: str | None, zero_based: bool, top: int, output: str) -> None:
     """List the clusters of an SCDV model, with their words.
 
-    A cluster's importance is the sum over its features, or without --importance its share of the training text.
+    MODEL is from scdv-fit or fit --features scdv. A cluster's importance is the sum over its features, or without
+    --importance its share of the training text.
 
     \b
     Example:
       nbsvm scdv-clusters scdv.model --importance svm.model | head
     """
-    scdv, _ = load_model(model)
-    importances = read_importances(importance, scdv.composer.n_features, zero_based=zero_based) if importance else None
+    scdv = load(model).model
+    importances = read_importances(importance, scdv, zero_based=zero_based) if importance else None
     write_lines(output, cluster_table(scdv, importances, top))

@@ -7,7 +7,7 @@ from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import write_lines
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from scdv_cli.model import load_model
+from scdv_cli.loading import load
 from scdv_cli.search import search_table
 
 
@@ -24,14 +24,15 @@ def command(
 ) -> None:
     """Find the documents nearest to each query.
 
-    VECTORS is this model's scdv-transform output. The table gives query, rank, row, cosine similarity and the row's
-    label; queries and rows count from 1. It holds the queries in memory, and streams VECTORS once.
+    MODEL is from scdv-fit or fit --features scdv, and VECTORS is its scdv-transform output. The table gives query,
+    rank, row, cosine similarity and the row's label; queries and rows count from 1. It holds the queries in memory,
+    and streams VECTORS once.
 
     \b
     Example:
       nbsvm scdv-transform scdv.model train.tsv > train.svm
       echo "a quiet, moving film" | nbsvm scdv-search scdv.model train.svm --top 3
     """
-    scdv, classes = load_model(model)
-    questions = TextInput([queries], reading, purpose="answer", known=frozenset(classes.names))
+    scdv, classes, trained_reading, _ = load(model)
+    questions = TextInput([queries], reading.like(trained_reading), purpose="answer", known=frozenset(classes.names))
     write_lines(output, search_table(scdv, classes, questions, SvmlightInput([vectors], zero_based, threads), top))

@@ -8,7 +8,7 @@ from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.sink import FileSink
-from scdv_cli.model import load_model
+from scdv_cli.loading import load
 from scdv_cli.transforming import svmlight_text
 
 GROWTH = 64  # a row of vectors is about this many times as long as its text
@@ -23,13 +23,15 @@ GROWTH = 64  # a row of vectors is about this many times as long as its text
 def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str, threads: int, runner: Runner) -> None:
     """Turn text into svmlight SCDV vectors.
 
-    It streams, a row out for each row in. A text without a known word gives a row with only its label.
+    MODEL is from scdv-fit or fit --features scdv. It streams, a row out for each row in. A text without a known word
+    gives a row with only its label.
 
     \b
     Example:
       nbsvm scdv-transform scdv.model train.tsv | nbsvm train - svm.model
       nbsvm scdv-transform scdv.model test.tsv | nbsvm predict - svm.model labels.txt
     """
-    scdv, classes = load_model(model)
-    data = TextInput(text, reading, threads, known=frozenset(classes.names))
+    scdv, classes, trained_reading, _ = load(model)
+    classes.warn_if_renumbered()
+    data = TextInput(text, reading.like(trained_reading), threads, known=frozenset(classes.names))
     runner.write(FileSink(output), data, lambda part: svmlight_text(scdv, classes, part), growth=GROWTH)

@@ -20,8 +20,8 @@ from reproduction.results import markdown
 from reproduction.rows import read_columns, write_lines
 from scdv_cli.composer import Composer
 from scdv_cli.kmeans import kmeans
+from scdv_cli.loading import load
 from scdv_cli.mixture import fit_mixture
-from scdv_cli.model import load_model
 
 MIXTURE_WORDS, MIXTURE_ITERATIONS = 11_000, 30
 
@@ -35,7 +35,7 @@ def steps_table(corpora: Path, options: Sequence[str]) -> str:
         write_lines(text, texts)
         outputs = (folder / f"{run}.svm" for run in range(3))
         transform = _seconds(lambda: nbsvm("scdv-transform", path, text, "-o", next(outputs)), runs=3)
-        model = load_model(str(path))[0]
+        model = load(str(path)).model
     counts = model.count(texts)
     steps = {
         "a tied mixture, against scikit-learn": _mixtures(model.composer),

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from numpy.testing import assert_allclose
 
 from nbsvm_cli.commands.main import cli
+from nbsvm_cli.formats.word_vectors import WordVectors, write_vectors
 
 CASES = Path(__file__).parent.parent / "cases"
 R = np.array([1.193922, 0.095310, -1.290984, 0.500775, -0.597837])
@@ -97,9 +98,15 @@ def named(pattern):
 @pytest.fixture(scope="module")
 def arguments(tmp_path_factory):
     """arguments(case, reader) returns the command line."""
-    scdv = tmp_path_factory.mktemp("cases") / "scdv"
-    fitting = ["scdv-fit", CASES / "clean.txt", "--vectors", CASES / "clean.vec", "--tokens", "space", "-o", scdv]
-    assert CliRunner().invoke(cli, list(map(str, fitting))).exit_code == 0  # 3 clusters of 2 features
+    folder = tmp_path_factory.mktemp("cases")
+    scdv, vectors = folder / "scdv", folder / "vectors"
+    # Words along each of six axes, both ways, can add up to any row of six features.
+    words = ["good", *(f"w{number}" for number in range(11))]
+    write_vectors(str(vectors), WordVectors(words, np.vstack([np.eye(6), -np.eye(6)])))
+    options = ["--vectors", vectors, "--tokens", "space", "--clusters", 1, "--scale", "raw", "--sparsity", 0]
+    assert (
+        CliRunner().invoke(cli, list(map(str, ["scdv-fit", CASES / "clean.txt", *options, "-o", scdv]))).exit_code == 0
+    )
     return lambda name, reader: [
         {"FILE": CASES / name, "SCDV": scdv}.get(word, word) for word in READERS[kind(name)][reader]
     ]

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats import container
-from scdv_cli.model import load_model
+from scdv_cli.loading import load
 
 
 def changed(array, at, value):
@@ -44,11 +44,11 @@ def test_damage_under_a_right_checksum_is_refused(fitted, key, damage):
     part[key] = damage(part[key])
     container.save("bad.model", "scdv", meta, arrays)
     with pytest.raises(InputError, match=r"bad\.model: the file is damaged"):
-        load_model("bad.model")
+        load("bad.model")
 
 
 def test_version_1_file_still_opens(root):
     """From "x TAB good", "y TAB bad" with good = (3, 4), bad = (0, -2), and `--clusters 1 --scale unit`."""
-    model, classes = load_model(str(root / "tests" / "stored" / "version1.scdv"))
+    model, classes, *_ = load(str(root / "tests" / "stored" / "version1.scdv"))
     assert classes.names == ["x", "y"]
     assert_allclose(model.transform(["Good bad"]).values, np.array([0.6, -0.2]) / 0.4**0.5, rtol=1e-6)

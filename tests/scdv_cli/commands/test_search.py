@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from scdv_cli.model import load_model
+from scdv_cli.loading import load
 from scdv_cli.search import search_table
 
 
@@ -27,7 +27,7 @@ def test_matches_are_those_of_scikit_learns_cosine(fitted, nbsvm):
 def test_blocks_and_threads_change_nothing_and_the_earlier_of_equals_wins(fitted, labelled):
     (fitted / "queries").write_text(labelled[4][1])
     tables = [
-        list(search_table(*load_model("scdv.model"), TextInput(["queries"]), data, 2))
+        list(search_table(*load("scdv.model")[:2], TextInput(["queries"]), data, 2))
         for data in (SvmlightInput(["train.svm"] * 2), SvmlightInput(["train.svm"] * 2, threads=3, block_bytes=300))
     ]
     assert tables[0][1:] == tables[1][1:] == ["1\t1\t5\t1.00000\tspace", "1\t2\t95\t1.00000\tspace"]

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_svmlight_file
 
-from scdv_cli.model import load_model
+from scdv_cli.loading import load
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_other_encoding_is_refused_unless_given(nbsvm, cases, clean_model):
 
 def test_scikit_learn_reads_the_vectors_and_labels(fitted, labelled):
     matrix, labels = load_svmlight_file("train.svm", zero_based=False, n_features=20)
-    rows = load_model("scdv.model")[0].transform([text for _, text in labelled])
+    rows = load("scdv.model").model.transform([text for _, text in labelled])
     assert labels.tolist() == [0, 1, 2] * 30
     assert_allclose(matrix.toarray(), rows.dot(np.eye(20)), rtol=1e-6)
 
