@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import click
-from benchmarks import classifier_cases, stage_cases
+from benchmarks import classifier_cases, encoder_cases, stage_cases
 from benchmarks.case import Case
 from benchmarks.inputs import MODELS, BaselineInputs, Inputs
 from benchmarks.timing import Bench, Figure
@@ -19,6 +19,7 @@ TABLES = {
     "classifying": classifier_cases.classifying,
     "formats": classifier_cases.formats,
     "labels": classifier_cases.many_labels,
+    "encoder": encoder_cases.table,
     "python": classifier_cases.python,
     "stages": stage_cases.two_classes,
     "stages-multiclass": stage_cases.many_classes,

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from reproduction.encoder import ENCODER
 from reproduction.rows import Row, read_columns, read_rows, write_rows
 
 from benchmarks import formats, made_up
@@ -20,6 +21,8 @@ ROWS = re.compile(rf"(train|test)\.(tsv|{'|'.join(formats.WRITERS)})")
 # How to make DATA.SUFFIX, where {c} is DATA. These are in nbsvm's own formats, so each release makes its own.
 MODELS = {
     "fit": "nbsvm fit {c}.train.tsv{reading} -o {c}.fit",
+    "encoder.fit": "nbsvm fit {c}.train.tsv --encoder " + ENCODER + " -o {c}.encoder.fit",
+    "ungated.fit": "nbsvm fit {c}.train.tsv --encoder " + ENCODER + " --no-cascade -o {c}.ungated.fit",
     "vocab": "nbsvm vectorize {c}.train.tsv --ngrams 2 --save-vocab {c}.vocab -o out",
     "scdv": "nbsvm scdv-fit {c}.train.tsv -o {c}.scdv",
 }
@@ -44,6 +47,7 @@ RECIPES = MODELS | {
     # The epochs make no difference to the time of predicting.
     "chars.bin": "fasttext supervised -input {c}.train.ft -output out -wordNgrams 2 -minn 2 -maxn 5 -dim 50 -epoch 1"
     " -bucket 500000 -verbose 0; mv out.bin {c}.chars.bin",
+    "head": PROGRAM + " sentence_fit {c}.train.tsv -o {c}.head",
     "train.tfidf": PROGRAM + " tfidf {c}.train.tsv {c}.test.tsv {c}",
     "test.tfidf": "test -f {c}.train.tfidf",  # whose recipe writes both
     "omikuji": PROGRAM + " tree_train Omikuji {c}.train.tfidf -o {c}.omikuji",

@@ -3,10 +3,12 @@
 Each job imports only what it needs, as the whole process is timed.
 """
 
+import pickle
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from reproduction import label_trees
 from reproduction.rows import read_columns, read_lines, read_rows, write_rows
@@ -87,6 +89,36 @@ def scikit_split(text: str) -> None:
     rows = read_rows(Path(text))
     for number, part in enumerate(train_test_split(rows, test_size=0.2, stratify=[label for label, _ in rows])):
         write_rows(Path(f"out{number}"), part)
+
+
+def _time_with_sentence_transformer(job: Callable[[Any], None], *, offline: bool) -> None:
+    """Time loading the model and the job, once all that they import is in."""
+    import sklearn.linear_model  # noqa: F401
+    import transformers.models.bert.modeling_bert  # noqa: F401
+    from sentence_transformers import SentenceTransformer
+
+    start = time.perf_counter()
+    job(SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu", local_files_only=offline))
+    print("seconds", time.perf_counter() - start)
+
+
+def sentence_fit(text: str, _option: str, head: str) -> None:
+    """The arguments are TEXT -o HEAD."""
+    from sklearn.linear_model import LogisticRegression
+
+    def fit(encoder: Any) -> None:
+        labels, texts = read_columns(Path(text))
+        Path(head).write_bytes(pickle.dumps(LogisticRegression(C=10, max_iter=300).fit(encoder.encode(texts), labels)))
+
+    _time_with_sentence_transformer(fit, offline=False)
+
+
+def sentence_predict(text: str, head: str) -> None:
+    def predict(encoder: Any) -> None:
+        vectors = encoder.encode(read_columns(Path(text))[1])
+        Path("out").write_text("\n".join(pickle.loads(Path(head).read_bytes()).predict(vectors)))
+
+    _time_with_sentence_transformer(predict, offline=True)
 
 
 def tfidf(train: str, test: str, data: str) -> None:
