@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.features.protocol import Contribution
+from nbsvm_cli.classifier.features.protocol import ENCODER_SHARE, Contribution
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.probabilities import Probabilities
 from nbsvm_cli.text import tokens
@@ -24,10 +24,11 @@ class Explanation(NamedTuple):
     contributions: list[Contribution]
 
     def summary(self, top: int) -> list[tuple[str, float]]:
-        """Return the `top` contributions, then the rest as one, and the bias."""
-        rest = self.contributions[top:]
+        """Return the `top` contributions and any encoder's, then the rest as one, and the bias."""
+        shown = self.contributions[:top] + [each for each in self.contributions[top:] if each.name == ENCODER_SHARE]
+        rest = [each for each in self.contributions[top:] if each.name != ENCODER_SHARE]
         others = [(f"({len(rest)} other n-grams)", sum(each.value for each in rest))] if rest else []
-        return [*((each.name, each.value) for each in self.contributions[:top]), *others, ("(bias)", self.bias)]
+        return [*((each.name, each.value) for each in shown), *others, ("(bias)", self.bias)]
 
 
 def _is_binary(model: Classifier) -> bool:

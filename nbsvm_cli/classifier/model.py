@@ -1,6 +1,7 @@
 """The classifier that `fit` makes, and its file."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +15,7 @@ from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.probabilities import Probabilities, Rule
 from nbsvm_cli.classifier.shortlist import Shortlist
 from nbsvm_cli.core.options import FRACTION, Option, Whole, for_python
+from nbsvm_cli.core.parallel import available_cores, ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.files import Input
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from nbsvm_cli.classifier.explanation import Explanation
 
 MOST_SCORES = 1 << 18  # of one batch, so that they stay in the cache
+MOST_COSTLY_TEXTS = 128  # of one batch, so that a short file keeps all cores busy
 
 
 class Branch(NamedTuple):
@@ -52,6 +55,20 @@ class Classifier:
     ) -> None:
         self.classes, self.members, self.calibration, self.rule = classes, members, calibration, rule
         self.metadata, self.shortlist, self.cascade = metadata, shortlist, cascade
+        self._threads: int | None = None
+
+    @property
+    def _is_costly(self) -> bool:
+        return any(kind_of(member.kind).costly for member in self.members)
+
+    def on_threads(self, threads: int) -> tuple["Classifier", int]:
+        """Return the model, and how many threads should call it, for this many to be at work.
+
+        A costly model spreads even one block of texts over threads of its own: by default, one for each core.
+        """
+        model = copy(self)
+        model._threads = threads
+        return model, 1 if self._is_costly else threads
 
     @property
     def labels(self) -> list[str]:
@@ -110,8 +127,10 @@ class Classifier:
 
     def probabilities(self, texts: Sequence[str]) -> Probabilities:
         most = MOST_SCORES // len(self.shortlist.fillers if self.shortlist else self.classes) + 1
+        most = min(most, MOST_COSTLY_TEXTS) if self._is_costly else most
+        threads = (self._threads or available_cores()) if self._is_costly else 1
         runs = (run[start : start + most] for run in batches(texts) for start in range(0, len(run) or 1, most))
-        return Probabilities.stack([self._probabilities(Batch(run)) for run in runs])
+        return Probabilities.stack(list(ordered_map(self._probabilities, map(Batch, runs), threads)))
 
     def _probabilities(self, batch: Batch) -> Probabilities:
         candidates = self.shortlist.candidates(batch) if self.shortlist else None

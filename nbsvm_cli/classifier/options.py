@@ -92,7 +92,8 @@ def all_options() -> list[Option]:
     options = {option.name: option for option in OPTIONS}
     for kind in KINDS:
         for option in options_of(kind):
-            options.setdefault(option.name, option._replace(help=f"{kind}: {option.help}"))
+            described = option._replace(help=f"{kind}: {option.help}")
+            options.setdefault(option.name, option if option.name == kind else described)
     return list(options.values())
 
 

@@ -43,7 +43,7 @@ def command(
     Example:
       nbsvm classify tickets.model new.csv --id ticket --scores -o routed.csv
     """
-    classifier = Classifier.load(model)
+    classifier, threads = Classifier.load(model).on_threads(1 if runner.is_cluster else threads)
     as_csv = output_format == "csv" if output_format else is_csv(output)
     answerer = Answerer(classifier, top, scores, min_score, as_csv, reading.id)
     data = TextInput(text, reading.like(classifier.metadata.reading), threads, "answer", frozenset(classifier.labels))

@@ -82,7 +82,7 @@ def command(
             raise click.UsageError(
                 "--names, --lcr, --norm, --beta and --zero-based are for liblinear models, not those of `fit`."
             )
-        classifier = Classifier.load(source)
+        classifier, threads = Classifier.load(source).on_threads(1 if runner.is_cluster else threads)
         reading, options = reading.like(classifier.metadata.reading), shlex.join(classifier.metadata.options)
         text = TextInput(data, reading, threads, "learn", frozenset(classifier.labels))
         report = _classifier_report(classifier, text, positive, min_score, predictions, runner)

@@ -7,7 +7,7 @@ A kind that only turns texts into rows gets all this from `RowFeatures`.
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from threading import Lock
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar, cast
 
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.weights import ClassWeights
@@ -15,21 +15,26 @@ from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.text import tokens
 from nbsvm_cli.text.ngrams import Ngrams, Scan
 
+if TYPE_CHECKING:
+    from nbsvm_cli.classifier.corpus import Corpus
+
 Value = TypeVar("Value")
+
+ENCODER_SHARE = "(encoder)"  # the name of a contribution that is no n-gram's
 
 Json = str | int | float | bool | None | Sequence["Json"] | Mapping[str, "Json"]
 Stored = tuple[dict[str, Json], dict[str, Array]]
 
 
 class Cache:
-    """Makes each value once, whichever threads ask. A copy that is sent to another process starts empty."""
+    """Makes each value once, whichever threads ask. A copy for another process has those made so far."""
 
-    def __init__(self) -> None:
-        self._values: dict[Hashable, object] = {}
+    def __init__(self, values: Mapping[Hashable, object] = {}) -> None:
+        self._values = dict(values)
         self._locks: dict[Hashable, Lock] = {}
 
-    def __reduce__(self) -> tuple[type["Cache"], tuple[()]]:
-        return Cache, ()
+    def __reduce__(self) -> tuple[type["Cache"], tuple[Mapping[Hashable, object]]]:
+        return Cache, (self._values,)
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
         with self._locks.setdefault(key, Lock()):
@@ -42,10 +47,11 @@ class Cache:
 
 
 class Context(NamedTuple):
-    """`cache` lasts for a whole command, across folds and candidates."""
+    """`cache` lasts for a whole command, across folds and candidates. `corpus` has the labels of the texts in hand."""
 
     threads: int
     cache: Cache
+    corpus: "Corpus | None" = None
 
 
 class Batch:
@@ -71,6 +77,8 @@ class Design(NamedTuple):
     1 / sqrt(the row's squares + unknown_squares[i]), and so the class's own too.
     `frequencies` are the weights of the training rows that hold each feature. A weight times its feature's `reach` is
     how much it matters; without one, no weight is pruned.
+    With `named`, the corpus's rows are followed by one for each class, which is an example of it where named[class].
+    With `rescore`, the kind's scores are not linear, and its member holds the SVM's bias itself.
     """
 
     rows: Rows
@@ -82,6 +90,13 @@ class Design(NamedTuple):
     alpha: float | None = None
     unknown: float = 0.0  # the squared scale at which an unknown feature counts in a row's length
     unknown_squares: Array | None = None
+    named: Array | None = None
+    rescore: "Rescore | None" = None
+
+
+class Rescore(Protocol):
+    def __call__(self, svm: Array, held: range, candidates: Array | None) -> Array:
+        """Return the held-out rows' scores at beta 0 and at beta 1, given the SVM's for all columns or candidates."""
 
 
 class Trained(NamedTuple):
@@ -91,6 +106,7 @@ class Trained(NamedTuple):
     design: Design
     weights: ClassWeights
     squares: ClassWeights | None = None
+    bias: Array | float = 0.0
 
 
 class Storage(NamedTuple):

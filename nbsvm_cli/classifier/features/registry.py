@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from nbsvm_cli.core.options import Option
+from nbsvm_cli.core.options import Name, Option
 from nbsvm_cli.errors import NbsvmError
 
 if TYPE_CHECKING:
@@ -29,6 +29,11 @@ KINDS = {
     "nb": Registration(_NGRAMS, settings={"ngrams": 2, "chars": None, "alpha": 0.25, "beta": 0.35, "norm": "before"}),
     "tfidf": Registration(_NGRAMS, settings={"ngrams": 2, "chars": None, "beta": 1.0}),
     "scdv": Registration("scdv_cli.features:ScdvFeatures", "scdv_cli.settings:OPTIONS"),
+    "encoder": Registration(
+        "nbsvm_cli.classifier.features.encoder:EncoderFeatures",
+        (Option("encoder", Name(), "Add this sentence encoder: a Hugging Face model in ONNX form, or a folder."),),
+        settings={"beta": 0.5},
+    ),
 }
 
 

@@ -57,7 +57,7 @@ class CrossValidation:
         held_out = self.fold_of[fold.repeat] == fold.number
         training, test = self.corpus.take(np.flatnonzero(~held_out)), self.corpus.take(np.flatnonzero(held_out))
         model = self.fitter(training._replace(name=f"{training.name}, less fold {fold.number + 1}"), threads)
-        return Judge(model, self.terms, self.listing).judge(test.texts, test.labels)
+        return Judge(model.on_threads(threads)[0], self.terms, self.listing).judge(test.texts, test.labels)
 
     def listed(self, results: Sequence[Judged], places: Sequence[str]) -> Iterator[Listed]:
         """Yield each row's prediction with its fold, and with its repeat if there are several."""

@@ -9,7 +9,7 @@ CHARS = (2, 5)
 
 def completed(recipe: Recipe, task: Task) -> Recipe:
     """Return the recipe with its members. A weight or beta that is still None is for the held-out rows to choose."""
-    members = [_with_beta(member, task) for member in recipe.members]
+    members = [_with_beta(member, recipe, task) for member in recipe.members]
     if len(members) == 1:
         members = [members[0]._replace(weight=1.0)]
     members = members or default_members(task)
@@ -22,8 +22,9 @@ def added_members(recipe: Recipe) -> list[MemberSettings]:
     return [MemberSettings.of(kind) for kind in KINDS if kind in recipe.kind_options and kind not in present]
 
 
-def _with_beta(member: MemberSettings, task: Task) -> MemberSettings:
-    if member.beta is not None or (task.shortlisted and member.weight is None):
+def _with_beta(member: MemberSettings, recipe: Recipe, task: Task) -> MemberSettings:
+    is_open = member.weight is None and (task.shortlisted or member.features in recipe.kind_options)
+    if member.beta is not None or is_open:
         return member
     return member._replace(beta=float(str(KINDS[member.features].settings["beta"])))
 

@@ -11,7 +11,7 @@ from nbsvm_cli.classifier.features.registry import kind_of
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe
-from nbsvm_cli.classifier.training.blending import blend, summed
+from nbsvm_cli.classifier.training.blending import LEAST_WEIGHT, blend, summed
 from nbsvm_cli.classifier.training.defaults import added_members, completed
 from nbsvm_cli.classifier.training.held_out import HeldOut, Sums, default_metric
 from nbsvm_cli.classifier.training.sizing import fitted_to_size
@@ -41,6 +41,7 @@ class Fitter(NamedTuple):
 
     def __call__(self, corpus: Corpus, threads: int) -> Classifier:
         trainer = self._trainer(corpus, threads)
+        self.warm_up(trainer.task.corpus, threads)
         if self.plan.search:
             from nbsvm_cli.classifier.training.tuning import tune
 
@@ -60,11 +61,11 @@ class Fitter(NamedTuple):
         return Trainer(task, recipe, Context(threads, self.cache))
 
     def warm_up(self, corpus: Corpus, threads: int) -> None:
-        """Let costly kinds see the whole corpus once, before its folds are fitted."""
+        """Let costly kinds see the whole corpus once, on all cores, before its folds are fitted."""
         recipe = self.plan.recipe
         for member in (*recipe.members, *added_members(recipe)):
             if (kind := kind_of(member.features)).costly:
-                kind.prepare(corpus.texts, member, recipe, Context(threads, self.cache))
+                kind.prepare(corpus.texts, member, recipe, Context(threads, self.cache, corpus))
 
 
 def fit_by_plan(plan: Plan, corpus: Corpus, threads: int) -> Classifier:
@@ -81,6 +82,9 @@ def fit(trainer: Trainer, metadata: Metadata) -> Classifier:
         if len(members) == 1:
             members = [members[0]._replace(weight=1.0)]
     recipe = trainer.recipe._replace(members=tuple(members))
+    if unwanted := trainer.hold_out(added_members(recipe), folds):  # asked for by name, so it stays in the model
+        members += [member._replace(weight=LEAST_WEIGHT, beta=1.0) for member in unwanted]
+        recipe = recipe._replace(members=tuple(members))
     held_out = HeldOut(task, recipe, evidence)
     final = Blend(trainer, recipe, None)
     shortlist = trainer.centroids(NO_ROWS).shortlist() if task.shortlisted else None
@@ -125,10 +129,11 @@ class Blend:
 
     def _add(self, member: MemberSettings, design: Design, solution: Solution) -> None:
         assert member.weight is not None and member.beta is not None
-        self._biases[member] = self._biases.get(member, 0) + member.weight * member.beta * solution.bias
+        bias = member.weight * member.beta * solution.bias
+        self._biases[member] = self._biases.get(member, 0) + (np.zeros_like(bias) if design.rescore else bias)
         # Under --max-features each member knows other n-grams.
         group = self._trainer.view(member), member if self._recipe.max_features else None
-        trained = Trained(member, design, solution.weights(member.beta, member.weight), solution.squares)
+        trained = Trained(member, design, solution.weights(member.beta, member.weight), solution.squares, bias)
         self._groups.setdefault(group, []).append(trained)
 
     def biases(self) -> Sums:

@@ -34,6 +34,22 @@ class Examples(NamedTuple):
     shortlisted: bool
     binary: bool  # the one column is the second class against the first
 
+    def with_names(self, named: Array, columns: range) -> "Examples":
+        """Return the examples of these columns with the rows of the classes' names, which follow all the others."""
+        names = len(self.row_weights) + np.arange(len(named), dtype=np.int32)
+        own = names[1:] if self.binary else names[columns.start : columns.stop]
+        positives = Rows(
+            self.positives.indptr + np.arange(len(own) + 1),
+            np.insert(self.positives.indices, self.positives.indptr[1:], own),
+        )
+        everything = Rows(np.array([0, names[-1] + 1], np.int64), np.arange(names[-1] + 1, dtype=np.int32))
+        return self._replace(
+            positives=positives,
+            negatives=self.negatives if self.shortlisted else everything,
+            row_weights=np.concatenate([self.row_weights, named]),
+            counts=np.concatenate([self.counts, named]),
+        )
+
 
 class Problems(NamedTuple):
     """What _solver.py reads. Class c has the scales `own_scales` where it has any, and else scales + shifts[c]."""

@@ -58,10 +58,8 @@ class Trainer:
         return kind_of(member.features), member.ngrams, member.chars
 
     def features(self, member: MemberSettings) -> Features:
-        prepare = kind_of(member.features).prepare
-        return self._made.get(
-            self.view(member), lambda: prepare(self.task.corpus.texts, member, self.recipe, self.context)
-        )
+        prepare, context = kind_of(member.features).prepare, self.context._replace(corpus=self.task.corpus)
+        return self._made.get(self.view(member), lambda: prepare(self.task.corpus.texts, member, self.recipe, context))
 
     def forget(self, member: MemberSettings) -> None:
         """Free the member's features, and all that was made from them but held-out scores."""
@@ -128,7 +126,10 @@ class Trainer:
         # One set of confusions serves every fold: it only chooses among rows that are all true negatives.
         confusions = self._made.get("confusions", self.centroids(NO_ROWS).confusions) if self.task.shortlisted else None
         examples = self.task.examples(columns, held, confusions)
-        return solve(design, examples, member.cost, self.floor(design), duals, naive=bool(held) or member.beta != 1)
+        if design.named is not None:
+            examples = examples.with_names(design.named, columns)
+        naive = not design.rescore and (bool(held) or member.beta != 1)
+        return solve(design, examples, member.cost, self.floor(design), duals, naive=naive)
 
     def __call__(self, job: Job) -> list[FoldResult]:
         results, duals = [], job.duals
@@ -177,13 +178,21 @@ class Trainer:
         numbered = enumerate(progress.track(finished, "held-out models"))
         for member, own in groupby(numbered, key=lambda pair: started[pair[0]]):
             by_fold = zip(*(results for _, results in own), strict=True)
-            self._results[member] += map(self._joined, by_fold)
+            for result in map(self._joined, by_fold):
+                self._results[member].append(self._rescored(member, result, len(self._results[member])))
         return done
 
     def _joined(self, runs: Sequence[FoldResult]) -> FoldResult:
         parts = [run.scores for run in runs]
         scores = sum(parts[1:], parts[0]) if self.task.shortlisted else np.concatenate(parts, axis=2)
         return FoldResult(scores, Rows.stack([run.duals for run in runs]))
+
+    def _rescored(self, member: MemberSettings, result: FoldResult, fold: int) -> FoldResult:
+        held = self.task.folds[fold]
+        # Only a costly kind is asked: on a cluster, the others' features are made by the workers alone.
+        if not kind_of(member.features).costly or not (rescore := self.design(member, held).rescore):
+            return result
+        return result._replace(scores=rescore(result.scores[1], held, self.candidates(held)))
 
     def held_out_scores(self, member: MemberSettings, folds: int) -> Array:
         """Return (2, rows, columns or candidates): the scores at beta 0 and 1, which `hold_out` has made."""
