@@ -46,10 +46,13 @@ def describe(source: Input, threads: int) -> Description:
 def _classifier(source: Input) -> Description:
     model = Classifier.load(source)
     metadata = model.metadata
+    encoders = [member.describe() for member in model.members if member.kind == "encoder"]
     return {
         "version": metadata.version,
         "options": shlex.join(metadata.options),
         "columns": {name: value for name, value in metadata.reading.items() if value not in (None, [])},
+        **({"encoder": encoders[0]} if encoders else {}),
+        **({"cascade_gate": model.cascade.gate} if model.cascade else {}),
         "multi_label": model.multi_label,
         "n_rows": metadata.n_rows,
         "checksum": metadata.checksum,

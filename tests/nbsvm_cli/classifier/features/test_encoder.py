@@ -158,8 +158,10 @@ def test_a_model_file_whose_graph_reads_another_file_is_refused(nbsvm, rows, tin
     assert "reads weights from another file" in nbsvm.fails("classify", "model", input="app\n")
 
 
-def test_the_kind_needs_a_name(nbsvm, tickets):
-    assert "--features encoder needs --encoder" in nbsvm.fails("fit", tickets, "--features", "encoder", "-o", "model")
+def test_the_kind_needs_a_name(nbsvm, rows):
+    assert "--features encoder needs --encoder" in nbsvm.fails(
+        "fit", "rows.tsv", "--features", "encoder", "-o", "model"
+    )
 
 
 def test_without_the_option_nothing_of_it_is_imported():
@@ -170,6 +172,6 @@ def test_without_the_option_nothing_of_it_is_imported():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
 
-def test_the_real_encoder_finds_a_paraphrase_with_no_word_in_common(nbsvm, tickets, real_encoder):
-    nbsvm("fit", tickets, "--encoder", real_encoder, "-o", "model")
+def test_the_real_encoder_routes_paraphrases(nbsvm, root, real_encoder):
+    nbsvm("fit", root / "data" / "tickets.csv", "--encoder", real_encoder, "-o", "model")
     assert nbsvm("classify", "model", input="billed double\nsoftware freezes\n").split() == ["billing", "bug"]
