@@ -1,6 +1,5 @@
 """What every command shares: the kinds of argument, and the checks on files that come before any work."""
 
-import math
 import os
 import re
 import stat
@@ -13,9 +12,11 @@ import click
 from click.shell_completion import CompletionItem
 
 from nbsvm_cli.commands.streams import outlive_stdout
+from nbsvm_cli.core import options
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.files import check_output, is_stdout, reading
+from nbsvm_cli.weighting.options import ALPHAS
 
 
 class FileName(click.ParamType):
@@ -29,20 +30,21 @@ INPUT, OUTPUT = FileName(), FileName()
 
 
 class Real(click.FloatRange):
-    """A float in a range. Unlike click's own, it refuses NaN and infinity."""
+    """A float in a range, checked as Python's options are. Unlike click's own, it refuses NaN and infinity."""
 
     name = "number"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        if not math.isfinite(number) or "_" in str(value):
-            self.fail(f"{value!r} is not a finite number.", param, ctx)
-        return number
+        assert self.min is not None and self.max is not None
+        try:
+            return options.Real(self.min, self.max, above=self.min_open, below=self.max_open).check(value)
+        except ValueError as error:
+            self.fail(str(error), param, ctx)
 
 
 POSITIVE = Real(1e-30, MAX_MAGNITUDE)
-FRACTION = Real(0, 1)
-ALPHA = Real(1e-9, 1e9)
+FRACTION = Real(options.FRACTION.low, options.FRACTION.high)
+ALPHA = Real(ALPHAS.low, ALPHAS.high)
 
 
 class Command(click.Command):

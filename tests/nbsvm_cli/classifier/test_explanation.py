@@ -21,7 +21,7 @@ def table(text):
         "--features tfidf",
         "--norm after --chars 3:4",
         "--blend ngrams=1 --blend features=tfidf",
-        "--features scdv --dim 8 --clusters 2",
+        "--features scdv --architecture svd --dim 8 --clusters 2",
     ],
 )
 def test_contributions_add_up_to_the_score(options, classes, nbsvm, rows, tsv):

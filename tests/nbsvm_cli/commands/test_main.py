@@ -8,6 +8,7 @@ import pytest
 
 from nbsvm_cli import __version__
 from nbsvm_cli.commands.main import MODULES, cli
+from nbsvm_cli.commands.options.declared import Checked
 
 BLOG_SCRIPT = """
 nbsvm calc-lcr 0.25 < train > train.lcr
@@ -155,7 +156,8 @@ def test_other_usage_errors_name_their_cause(nbsvm, command, cause):
 @pytest.mark.parametrize("name", MODULES)
 def test_no_numeric_option_takes_nan_infinity_or_any_negative_number(name):
     for parameter in cli.get_command(None, name).params:
-        if isinstance(parameter.type, click.types.IntParamType | click.types.FloatParamType):
+        is_declared = isinstance(parameter.type, Checked) and parameter.metavar in ("N", "X")
+        if is_declared or isinstance(parameter.type, click.types.IntParamType | click.types.FloatParamType):
             for value in (math.nan, math.inf, -(10**40)):
                 with pytest.raises(click.BadParameter):
                     parameter.type.convert(str(value), parameter, None)

@@ -63,6 +63,6 @@ def test_a_model_of_a_kind_that_is_not_registered_is_refused_by_name(model):
 
 def test_scdv_blends_with_ngrams_and_takes_its_own_options(nbsvm, rows, tsv):
     blend = ["--blend", "ngrams=1", "--blend", "features=scdv,weight=0.5"]
-    nbsvm("fit", tsv(rows(200)), *blend, "--dim", 6, "--clusters", 2, "--epochs", 1, "--sparsity", 0.1, "-o", "model")
+    nbsvm("fit", tsv(rows(200)), *blend, "--dim", 6, "--clusters", 2, "--architecture", "svd", "-o", "model")
     ngrams, scdv = nbsvm_cli.load("model").describe()
     assert (ngrams["kind"], scdv["kind"], scdv["features"]) == ("nb", "scdv", 12)

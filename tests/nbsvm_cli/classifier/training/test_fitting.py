@@ -48,7 +48,7 @@ def test_whitespace_that_a_format_adds_does_not_change_the_model(nbsvm, rows, ts
         "--features tfidf",
         "--ngrams 0 --chars 3:6",
         "--norm after --min-df 2",
-        "--features scdv --dim 16 --clusters 3 --threads 1",
+        "--features scdv --architecture svd --dim 16 --clusters 3 --threads 1",
         "--blend weight=2,ngrams=1 --blend features=tfidf,chars=3:4",
     ],
 )
