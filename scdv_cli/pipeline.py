@@ -29,7 +29,7 @@ def corpus_of(texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads:
     """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
     _warn_of_idle_options(given)
     # Each of these files has its own layout, and is read by the training text's column names only where it has them.
-    own = TextOptions(encoding=reading.encoding, trained_text=reading.text, trained_label=reading.label)
+    own = TextOptions(encoding=reading.encoding, trained={"text": reading.text, "label": reading.label or ""})
     extra = TextInput(() if given.get("vectors") else given.get("unlabelled") or (), own, purpose="answer")
     extra_texts = (documents.texts for documents in extra.batches())
     return Corpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads)

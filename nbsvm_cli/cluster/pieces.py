@@ -1,18 +1,19 @@
 """Cutting an input's shards into pieces that a worker can read on its own."""
 
+import codecs
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from nbsvm_cli.core.limits import MAX_LINE_BYTES
 from nbsvm_cli.errors import InputError
-from nbsvm_cli.formats.documents.layout import Layout
-from nbsvm_cli.formats.documents.lines import decode_lines
-from nbsvm_cli.formats.documents.reader import SAMPLE_LINES, TextInput
-from nbsvm_cli.formats.documents.records import Documents
+from nbsvm_cli.formats.documents.blocks import with_last_line_end
+from nbsvm_cli.formats.documents.opening import Job, format_of, jobs_from_start, text_jobs
+from nbsvm_cli.formats.documents.reader import TextInput, run_job
+from nbsvm_cli.formats.documents.records import Documents, Reading, Skipped
 from nbsvm_cli.formats.files import (
     BLOCK_BYTES,
     name_of,
@@ -32,19 +33,19 @@ Result = TypeVar("Result")
 class Piece:
     """Bytes start:stop of a shard, or with no `stop` all of it. It reads as its kind of input does.
 
-    `name` is the shard as the user gave it, and `path` holds in any working directory. A later piece of text is read
-    after the shard's first `head` bytes, since a reader learns from those: the header, and whether rows have labels.
+    `name` is the shard as the user gave it, and `path` holds in any working directory. `reading` has the layout of a
+    text file, which only its start shows.
     """
 
     data: Any  # how to read
     name: str
     path: str
     shard_size: int
-    layout: Layout | None = None
-    head: int = 0
+    reading: Reading | None = None
     start: int = 0
     stop: int | None = None
     has_rows: bool = False  # known once it is read
+    skipped: Skipped = field(default_factory=Skipped)
     threads = 1
 
     @property
@@ -53,7 +54,7 @@ class Piece:
 
     def map(self, work: Callable[[Any], Result]) -> Iterator[Result]:
         if isinstance(self.data, TextInput):
-            yield from map(work, self.batches())
+            yield from self._map_text(work)
             return
         blocks = whole_lines(self._own_chunks())
         for _, result in self.data.map_file(self.name, blocks if self.start else without_mark(blocks), work):
@@ -61,16 +62,28 @@ class Piece:
             yield result
 
     def batches(self) -> Iterator[Documents]:
-        if self.layout is None:
-            batches, head_lines = self.data.read_folder(self.path), 0
-        else:
-            head = self._head()
-            lines = decode_lines(self.name, chain([head], self._own_chunks()), self.data.options.encoding)
-            batches, head_lines = self.data.records(self.name, self.layout, lines), head.count(b"\n")
-        for batch in batches:
-            if batch.texts and (not head_lines or batch.lines[0] > head_lines):
-                self.has_rows = True
-                yield batch
+        return self._map_text(lambda documents: documents)
+
+    def _map_text(self, work: Callable[[Documents], Result]) -> Iterator[Result]:
+        self.skipped = Skipped()
+        for job in self._jobs():
+            done = run_job(work, job)
+            self.skipped.add(done.skipped)
+            self.has_rows |= bool(done.results)
+            yield from done.results
+
+    def _jobs(self) -> Iterator[Job]:
+        if self.reading is None:
+            return self.data.open(self.path, self.name).jobs
+        if not self.start:
+            return jobs_from_start(self.reading, self._own_chunks())
+        return text_jobs(self.reading, with_last_line_end(self._own_chunks(), self.reading.layout.encoding.line_end), 1)
+
+    def placed(self, error: InputError) -> InputError:
+        """Return an error of this piece with the shard's own name and line."""
+        if error.name not in (self.name, self.path):
+            return error
+        return InputError(self.name, error.line, error.cause).after(self._lines_before())
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -83,21 +96,14 @@ class Piece:
         try:
             yield
         except InputError as error:
-            if error.name not in (self.name, self.path):
-                raise
-            head_lines = self._head().count(b"\n")
-            shift = self._lines_before() - head_lines if (error.line or 0) > head_lines else 0
-            raise InputError(self.name, error.line, error.cause).after(shift) from None
+            raise self.placed(error) from None
 
     def _own_chunks(self) -> Iterator[bytes]:
         return self._chunks(self.start, self.stop) if self.stop else read_chunks(self.path)
 
-    def _head(self) -> bytes:
-        return b"".join(self._chunks(0, self.head)) if self.start else b""
-
     def _lines_before(self) -> int:
         """Only an error needs this, so that no piece waits for those before it."""
-        if self.layout:
+        if self.reading:
             return sum(chunk.count(b"\n") for chunk in self._chunks(0, self.start))
         return sum(len(block.splitlines()) for block in whole_lines(self._chunks(0, self.start)) if block)
 
@@ -112,31 +118,38 @@ def shards_of(data: SvmlightInput | TextInput) -> list[Piece]:
     """Return a piece for each whole shard."""
     shards = []
     for source in data.sources:
-        path, layout = path_of(source), None
+        path = path_of(source)
         with reading(source):
             size = 0 if path == "-" else os.path.getsize(path)
         real = os.path.realpath(path)
         if path == "-" or not (os.path.isfile(real) or os.path.isdir(real)):
             raise InputError(name_of(source), None, "workers cannot read a pipe. With --scheduler, name the files.")
-        if isinstance(data, TextInput) and not os.path.isdir(path):
-            layout = data.open(path)[0]
-        shards.append(Piece(data._replace(sources=(), threads=1), path, real, size, layout))
+        shards.append(Piece(data._replace(sources=(), threads=1), path, real, size, _reading_of(data, path)))
     return shards
+
+
+def _reading_of(data: SvmlightInput | TextInput, path: str) -> Reading | None:
+    """Return how to read a text file of lines. A worker opens any other kind of input for itself."""
+    if not isinstance(data, TextInput) or os.path.isdir(path):
+        return None
+    if format_of(path, data.options, next(read_chunks(path, size=64), b"")) in ("xlsx", "parquet"):
+        return None
+    found = data.open(path).reading
+    return None if found.layout.format == "json" else found
 
 
 def cut(shard: Piece, size: int) -> list[Piece]:
     """Cut a shard at line ends into pieces of about `size` bytes, if every line end in it is sure to end a row."""
-    layout = shard.layout
-    if shard.size <= size or os.path.isdir(shard.path):
+    layout = shard.reading and shard.reading.layout
+    if shard.size <= size or (isinstance(shard.data, TextInput) and not layout):
         return [shard]
-    if layout and (layout.quoted or shard.data.options.encoding != "utf-8"):
+    if layout and (layout.quoted or layout.encoding.codec != "utf-8" or layout.encoding.line_end == b"\r"):
         return [shard]
     with open_input(shard.name) as stream, reading(shard.name), open(shard.path, "rb") as file:
         if stream.read(64) != file.read(64):  # it is compressed
             return [shard]
-        file.seek(0)
+        head = len(codecs.BOM_UTF8) + len(layout.head) if layout else 0
         lines = iter(lambda: file.readline(MAX_LINE_BYTES), b"")
-        head = sum(map(len, islice(lines, SAMPLE_LINES))) if layout else 0
         bounds, step = [0], shard.size // -(-shard.size // size) + 1
         for offset in range(step, shard.size, step):
             if offset >= max(bounds[-1], head):
@@ -144,4 +157,4 @@ def cut(shard: Piece, size: int) -> list[Piece]:
                 if not next(lines, b"").endswith(b"\n") or file.tell() == shard.size:
                     break
                 bounds.append(file.tell())
-    return [replace(shard, head=head, start=start, stop=stop) for start, stop in pairwise([*bounds, shard.size])]
+    return [replace(shard, start=start, stop=stop) for start, stop in pairwise([*bounds, shard.size])]

@@ -11,6 +11,7 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.core.runner import Data, Producer, Runner, Sink
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.documents.reader import TextInput, no_text
+from nbsvm_cli.formats.documents.records import Skipped
 from nbsvm_cli.formats.files import COMPRESSED_SUFFIXES
 from nbsvm_cli.formats.svmlight import no_rows
 
@@ -62,21 +63,24 @@ class ClusterRunner(Runner):
     def _run(self, data: Data, function: Callable[[Piece], Result], pieces: list[Piece]) -> Iterator[Result]:
         """Yield function(piece) for the pieces that have rows."""
         results = self.connection.map(partial(_read, function), pieces)
-        empty = True
-        for has_rows, result in progress.track(results, "cluster", total=len(pieces), unit=" pieces"):
+        empty, skipped = True, Skipped()
+        tracked = progress.track(results, "cluster", total=len(pieces), unit=" pieces")
+        for (has_rows, own, result), piece in zip(tracked, pieces, strict=True):
+            skipped.add(own, piece.placed)
             if has_rows:
                 empty = False
                 yield result
+        skipped.report()
         if empty and not isinstance(data, TextInput):
             raise no_rows(data.name)
         if empty and data.purpose != "answer":
             raise no_text(data.name)
 
 
-def _read(function: Callable[[Piece], Result], piece: Piece) -> tuple[bool, Result]:
+def _read(function: Callable[[Piece], Result], piece: Piece) -> tuple[bool, Skipped, Result]:
     with piece.opened():
         result = function(piece)
-    return piece.has_rows, result
+    return piece.has_rows, piece.skipped, result
 
 
 def _portable(result: Any) -> Any:

@@ -1,16 +1,18 @@
+import sys
+from collections import Counter
+
 import click
 
-from nbsvm_cli.classifier.answers import Answerer
+from nbsvm_cli.classifier.answers import Answerer, positions_of
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.commands.options.base import FRACTION, INPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
 from nbsvm_cli.commands.options.text import text_options
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.formats.documents.cells import is_csv
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
-from nbsvm_cli.formats.sink import FileSink
+from nbsvm_cli.formats.documents.writing import OUTPUT_FORMATS, TableSink, Text, format_of_output
 
 
 @click.command("classify", cls=ClusterCommand)
@@ -18,8 +20,15 @@ from nbsvm_cli.formats.sink import FileSink
 @inputs_argument("text")
 @click.option("--top", type=click.IntRange(1), metavar="K", help="Give the K likeliest labels.")
 @click.option("--scores", is_flag=True, help="Add each label's probability.")
-@click.option("--min-score", type=FRACTION, default=0.0, metavar="X", help="Leave out labels less probable than X.")
-@click.option("--output-format", type=click.Choice(("tsv", "csv")), help="[default: csv if -o ends in .csv, else tsv]")
+@click.option("--min-score", type=FRACTION, metavar="X", help="Leave out labels less probable than X.")
+@click.option("--score-of", multiple=True, metavar="LABEL", help="Give only this label's probability.")
+@click.option("--append", is_flag=True, help="Write each row whole, with its answer added.")
+@click.option(
+    "--keep", multiple=True, metavar="LABEL", help="Pass on the rows that get this label, or reach --min-score for it."
+)
+@click.option(
+    "--output-format", type=click.Choice(OUTPUT_FORMATS), help="[default: by the name of -o, else tsv or the input's]"
+)
 @text_options
 @output_option
 @threads_option
@@ -28,7 +37,10 @@ def command(
     text: tuple[str, ...],
     top: int | None,
     scores: bool,
-    min_score: float,
+    min_score: float | None,
+    score_of: tuple[str, ...],
+    append: bool,
+    keep: tuple[str, ...],
     output_format: str | None,
     reading: TextOptions,
     output: str,
@@ -42,9 +54,20 @@ def command(
     \b
     Example:
       nbsvm classify tickets.model new.csv --id ticket --scores -o routed.csv
+      nbsvm classify tickets.model new.xlsx --append --scores -o routed.xlsx
+      nbsvm classify quality.model crawl.jsonl.gz --keep good --min-score 0.9 -o good.jsonl.gz
     """
+    if score_of and (top or (min_score is not None and not keep)):
+        raise click.UsageError("--score-of gives a probability and no labels, so --top and --min-score do not apply.")
+    if keep and not append and (top or scores or score_of):
+        raise click.UsageError("--keep passes rows on unchanged. To add answers to them, give --append too.")
+    kind, whole = format_of_output(output, output_format), append or bool(keep)
     classifier, threads = Classifier.load(model).on_threads(1 if runner.is_cluster else threads)
-    as_csv = output_format == "csv" if output_format else is_csv(output)
-    answerer = Answerer(classifier, top, scores, min_score, as_csv, reading.id)
-    data = TextInput(text, reading.like(classifier.metadata.reading), threads, "answer", frozenset(classifier.labels))
-    runner.write(FileSink(output, b"".join(answerer.header())), data, lambda part: part.map(answerer))
+    scored, kept = positions_of(score_of, classifier.classes), positions_of(keep, classifier.classes)
+    answerer = Answerer(classifier, top, scores, min_score, scored, kept, append, reading.id, kind)
+    options = reading.like(classifier.metadata.reading)
+    data = TextInput(text, options, threads, "answer", classifier.classes.names, whole=whole)
+    sink = TableSink(output, (lambda: Text([])) if whole else answerer.without_rows)
+    counts = sum(runner.emit(sink, data, lambda part: part.map(answerer)), Counter[str]())
+    if keep:
+        print(f"Kept {counts['kept']:,} of {counts['rows']:,} rows.", file=sys.stderr)

@@ -78,7 +78,7 @@ def _write(sections: Iterable[Section], output: str, html: str | None, *, docume
             yield from rows
 
     header = ["row", "label", "score", "ngram", "contribution"] if documents else ["class", "ngram", "weight"]
-    write_table(output, header, table(), numbers=(2, 4))
+    write_table(output, header, table(), numbers=(2, 4), guard_tsv=False)
     if html:
         write_output(html, (part.encode(errors="replace") for part in [*parts, page.END]))
 

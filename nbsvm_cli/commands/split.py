@@ -54,4 +54,4 @@ def command(
         train_rows, test_rows = splitter.fold(fold - 1, folds, seed)
     else:
         train_rows, test_rows = splitter.split(test_size or 0.2, seed)
-    write_together({train: records.part(train_rows), test: records.part(test_rows)})
+    write_together({train: records.part(train_rows, train), test: records.part(test_rows, test)})

@@ -1,10 +1,9 @@
 """Splitting a file's rows in two, each as it was written."""
 
-import codecs
 import os
 import re
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,11 @@ import numpy as np
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.core.sampling import strata_of
 from nbsvm_cli.errors import InputError
+from nbsvm_cli.formats.documents.copying import copy_chosen
 from nbsvm_cli.formats.documents.layout import TextOptions, declared_format
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents
+from nbsvm_cli.formats.documents.writing import format_of_output
 from nbsvm_cli.formats.fields import NUMBER
 from nbsvm_cli.formats.files import Buffered, name_of, read_blocks, read_whole
 from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
@@ -30,19 +31,16 @@ _SVMLIGHT_START = re.compile(
 
 
 class Records(NamedTuple):
-    """A file's rows without their last line break, what places each, and the header that both parts get."""
+    """What places each of a file's rows, and the rows: as lines without their ends, or as documents read whole."""
 
-    header: list[bytes]
-    rows: list[bytes]
     keys: RowKeys
-    encoding: str = "utf-8"
+    lines: Sequence[bytes] = ()
+    documents: Sequence[Documents] = ()
 
-    def part(self, chosen: Array) -> Iterator[bytes]:
-        rows = chain(self.header, map(self.rows.__getitem__, chosen.tolist()))
-        lines = chain.from_iterable((row, b"\n") for row in rows)
-        if codecs.lookup(self.encoding).name == "utf-8":
-            return lines
-        return codecs.iterencode(map(bytes.decode, lines), self.encoding)
+    def part(self, chosen: Array, path: str) -> Iterator[bytes]:
+        if self.documents:
+            return copy_chosen(self.documents, chosen.tolist(), format_of_output(path))
+        return (self.lines[row] + b"\n" for row in chosen.tolist())
 
 
 def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: int) -> Records:
@@ -58,7 +56,7 @@ def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: 
             records = _svmlight_records(source, zero_based, threads)
         else:
             records = _text_records(source, options)
-    if len(records.rows) < 2:
+    if len(records.keys.strata) < 2:
         raise InputError(name_of(path), None, "it has one row, and a split needs two.")
     return records
 
@@ -74,28 +72,12 @@ def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> Recor
     lines = [line for block in blocks for line in (block or b"").splitlines()]
     rows = [lines[before + line - 1] for before, (numbers, _, _) in parts for line in numbers.tolist()]
     _, labels, hashes = zip(*(part for _, part in parts), strict=True)
-    return Records([], rows, svmlight_keys(np.concatenate(labels), np.concatenate(hashes)))
+    return Records(svmlight_keys(np.concatenate(labels), np.concatenate(hashes)), rows)
 
 
 def _text_records(source: Buffered, options: TextOptions) -> Records:
-    reader = TextInput([source], options, purpose="learn")
-    layout, batches = reader.open(source)
-    lines = list(chain.from_iterable(batches))
-    documents = list(reader.records(reader.name, layout, [lines]))
-    starts = [line - 1 for batch in documents for line in batch.lines if line]
-    if not starts:
-        raise no_rows(reader.name)
-
-    def record(start: int, limit: int) -> bytes:
-        end = start + 1
-        if layout.quoted and limit > end:  # what follows may be the row's own lines, empty rows or another header
-            end = start + layout.lines_in_row(lines[start:limit])
-        return "\n".join(lines[start:end]).encode()
-
-    header = [lines[layout.skip - 1].encode()] if layout.skip else []
-    rows = [record(start, limit) for start, limit in pairwise([*starts, len(lines)])]
-    marked = options.encoding == "utf-8" and source.content.startswith(codecs.BOM_UTF8)  # Excel needs the mark
-    return Records(header, rows, _keys(documents), "utf-8-sig" if marked else options.encoding)
+    documents = list(TextInput([source], options, purpose="learn", whole=True).batches())
+    return Records(_keys(documents), documents=documents)
 
 
 def _folder_records(documents: list[Documents]) -> Records:
@@ -104,7 +86,7 @@ def _folder_records(documents: list[Documents]) -> Records:
     rows = [
         f"{labels[0] if labels else 0}\t{' '.join(text.split())}".encode(errors="replace") for labels, text in pairs
     ]
-    return Records([], rows, _keys(documents))
+    return Records(_keys(documents), rows)
 
 
 def _keys(documents: list[Documents]) -> RowKeys:

@@ -1,6 +1,7 @@
 """Signs that labels are not what the user meant. `rows` is the number of rows of each label."""
 
 import re
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
@@ -48,9 +49,8 @@ def warn_of_joined_labels(rows: Mapping[str, int]) -> None:
         holders = list(islice((label for label in rows if separator in label), SAMPLE))
         joined = [label for label in holders if _joins_labels(label, separator, rows)]
         if 2 * len(joined) >= len(holders):
-            progress.warn(
-                f"{quote(min(joined))} is read as one class. If it is several, give --label-sep {separator!r}."
-            )
+            advice = f"If it is several, give --label-sep {shlex.quote(separator)}"
+            progress.warn(f"{quote(min(joined))} is read as one class. {advice}")
             return
 
 

@@ -8,8 +8,7 @@ from nbsvm_cli.classifier.judging import Listed, listing
 from nbsvm_cli.commands.options.base import OUTPUT
 from nbsvm_cli.commands.options.common import json_option, positive_option, tag_option, together
 from nbsvm_cli.evaluation.report import JSON_KEYS
-from nbsvm_cli.formats.documents.cells import as_text
-from nbsvm_cli.formats.documents.layout import TextOptions, declared_format
+from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.writing import write_table
 
 report_options = together(
@@ -25,6 +24,4 @@ def write_predictions(
 ) -> None:
     header = ("id" if reading.id else "line", "label", "predicted", "score", "text", "label_score", *more)
     cells = listing(rows, names, reading.label_sep or ",")
-    if declared_format(path, TextOptions()) in (None, "tsv"):  # this list is for a spreadsheet, whatever its format
-        cells = (tuple(map(as_text, row)) for row in cells)
     write_table(path, header, cells, numbers=(3, *range(5, len(header))))

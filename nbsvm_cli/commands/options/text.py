@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.common import together
+from nbsvm_cli.commands.options.common import Decorator, together
 from nbsvm_cli.commands.options.declared import click_options
 from nbsvm_cli.formats.documents.layout import FORMATS, TextOptions
 from nbsvm_cli.text.options import TOKENS
@@ -21,10 +21,23 @@ def _encoding(_context: click.Context, _parameter: click.Parameter, name: str) -
     return codecs.lookup(name).name
 
 
-def _not_empty(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:
-    if value == "":
+def _joined(_context: click.Context, _parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
+    """Read a repeated option as one list."""
+    if "" in values:
         raise click.BadParameter("it must not be empty.")
-    return value
+    return ",".join(values) or None
+
+
+def _once(context: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> str | None:
+    if len(set(values)) > 1:
+        raise click.BadParameter("it takes one value, and was given several.")
+    return _joined(context, parameter, values[:1])
+
+
+def _named(flag: str, metavar: str, meaning: str) -> Decorator:
+    callback = _joined if metavar == "COLUMNS" else _once
+    name = "columns" if flag == "--text" else flag[2:].replace("-", "_")  # `text` is the commands' input
+    return click.option(flag, name, metavar=metavar, multiple=True, callback=callback, help=meaning)
 
 
 def text_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -35,46 +48,27 @@ def text_options(function: Callable[..., Any]) -> Callable[..., Any]:
             "--format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by name and content]"
         ),
         click.option("--encoding", default="utf-8", callback=_encoding, metavar="NAME", help="[default: utf-8]"),
-        click.option(
-            "--text",
-            "columns",
-            metavar="COLUMNS",
-            callback=_not_empty,
-            help="The text's columns, by name or number: title,body.",
-        ),
-        click.option("--label", metavar="COLUMN", callback=_not_empty, help="The label's column."),
-        click.option(
-            "--id",
-            metavar="COLUMN",
-            callback=_not_empty,
-            help="A column that identifies each row; for a folder, `file`.",
-        ),
-        click.option(
-            "--label-sep", metavar="TEXT", callback=_not_empty, help="Rows have several labels, joined by this."
-        ),
+        _named("--sheet", "NAME", "A workbook's sheet, by name or number.  [default: the first]"),
+        _named("--text", "COLUMNS", "The text's columns, by name or number: title,body. In JSON also doc.text."),
+        _named("--label", "COLUMNS", "The label's column, or a column of 0 and 1 for each label."),
+        _named("--id", "COLUMN", "A column that identifies each row; for a folder, `file`."),
+        _named("--label-sep", "TEXT", "Rows have several labels, joined by this."),
         click.option("--exact-labels", is_flag=True, help="Keep apart labels such as IT and it, or 1 and 1.0."),
         click.option("--header/--no-header", default=None, help="Whether a table has a header.  [default: by content]"),
+        click.option("--skip-unlabelled", is_flag=True, help="Pass over the rows without a label, and count them."),
+        click.option("--skip-bad", is_flag=True, help="Pass over malformed rows, and count them."),
     )
     @functools.wraps(function)
     def gather(columns: str | None, **given: Any) -> Any:
-        fields = {
-            name: given.pop(name)
-            for name in ("format", "encoding", "label", "id", "label_sep", "header", "exact_labels")
-        }
-        fields |= {name: given.pop(name, None) for name in ("group", "weight")}
+        fields = {name: given.pop(name) for name in TextOptions._fields if name in given and name != "text"}
         return function(reading=TextOptions(text=tuple(columns.split(",")) if columns else (), **fields), **given)
 
     return gather
 
 
 # A command that takes these beside `text_options` finds them in `reading`.
-group_option = click.option(
-    "--group",
-    metavar="COLUMN",
-    callback=_not_empty,
-    help="Keep rows with the same value here on one side of any split.",
-)
-weight_option = click.option("--weight", metavar="COLUMN", callback=_not_empty, help="The column of row weights.")
+group_option = _named("--group", "COLUMN", "Keep rows with the same value here on one side of any split.")
+weight_option = _named("--weight", "COLUMN", "The column of row weights.")
 
 
 tokens_option = click_options([TOKENS])

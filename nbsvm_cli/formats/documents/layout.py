@@ -1,21 +1,23 @@
-"""How a text file is laid out, and the user's options that say so. recognition.py works out the rest."""
+"""How a file is laid out, and the user's options that say so. recognition.py works out the rest."""
 
-import csv
+import codecs
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from nbsvm_cli.core.limits import MAX_LINE_BYTES
-from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.errors import InputError
+from nbsvm_cli.formats.documents.blocks import Encoding
 from nbsvm_cli.formats.files import COMPRESSED_SUFFIXES
 
-FORMATS = ("tsv", "csv", "jsonl", "fasttext", "lines")
-_BY_SUFFIX = {".tsv": "tsv", ".tab": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
-_NOT_TEXT = (".xlsx", ".xls", ".ods", ".numbers", ".parquet", ".zip")
-QUOTED_CELL = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
+# learn: every row needs a label. convert: a file may have none. answer: labels are ignored, and empty rows are kept.
+Purpose = Literal["learn", "convert", "answer"]
 
-csv.field_size_limit(MAX_LINE_BYTES)
+FORMATS = ("tsv", "csv", "jsonl", "json", "xlsx", "parquet", "fasttext", "label-first", "lines")
+BY_SUFFIX = {
+    **{".tsv": "tsv", ".tab": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"},
+    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "xlsx"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
+}
 
 
 class TextOptions(NamedTuple):
@@ -24,64 +26,92 @@ class TextOptions(NamedTuple):
     format: str | None = None
     encoding: str = "utf-8"
     text: tuple[str, ...] = ()
-    label: str | None = None
+    label: str | None = None  # with commas, a column for each label
     id: str | None = None
     label_sep: str | None = None
     header: bool | None = None
     weight: str | None = None
     group: str | None = None
     exact_labels: bool = False
-    # The columns that a model was trained on, taken where they exist and the user names none.
-    trained_text: tuple[str, ...] = ()
-    trained_label: str | None = None
+    sheet: str | None = None
+    skip_unlabelled: bool = False
+    skip_bad: bool = False
+    # How a model's training text was read. It is taken where it fits the file and the user says nothing else.
+    trained: Mapping[str, Any] = {}
+
+    def column_names(self) -> list[str]:
+        return [*self.text, *filter(None, (*(self.label or "").split(","), self.id, self.weight, self.group))]
 
     def to_stored(self) -> dict[str, Any]:
-        """Return what a model remembers of these options."""
-        return {name: value for name in ("text", "label", "label_sep") if (value := getattr(self, name))}
+        """Return what a model remembers. That leaves out the file's format, so that it makes no other model."""
+        given = self._asdict() | {"text": list(self.text)}
+        usual: dict[str, Any] = {"text": ["text"], "label": "label", "encoding": "utf-8"}
+        names = ["text", "label", "label_sep", "encoding", "weight", "group", "exact_labels"]
+        names += ["header"] * any(map(str.isdecimal, (*self.text, self.label or "")))
+        own = {name: given[name] for name in names if given[name] and given[name] != usual.get(name)}
+        return dict(sorted({**self.trained, **own}.items()))
 
     def like(self, stored: Mapping[str, Any], *, training: bool = False) -> "TextOptions":
         """Fill in what the user left out from how a model's training text was read."""
-        return self._replace(
-            trained_text=tuple(stored.get("text", ())),
-            trained_label=stored.get("label"),
-            label_sep=self.label_sep or stored.get("label_sep"),
-        )
+        names = ("label_sep", "weight", "group", "exact_labels") if training else ("label_sep",)
+        filled = {name: stored[name] for name in names if stored.get(name) and not getattr(self, name)}
+        return self._replace(trained={name: value for name, value in stored.items() if value}, **filled)
 
-    def text_names(self, present: Sequence[str]) -> tuple[str, ...]:
-        usable = self.trained_text and all(plain(name) in present for name in self.trained_text)
-        return self.text or (self.trained_text if usable else ("text",))
+    def encoding_of(self, chunks: Iterable[bytes]) -> str:
+        """Return a file's encoding: the user's, or else the model's for a file that is plainly not UTF-8."""
+        if self.encoding != "utf-8" or "encoding" not in self.trained:
+            return self.encoding
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        try:
+            for chunk in chunks:
+                text = decoder.decode(chunk)
+                if "\0" in text[:2] or "\x1b$" in text:  # UTF-16 and ISO-2022 can pass for UTF-8
+                    return self.trained["encoding"]
+                if not text.isascii():
+                    break
+        except UnicodeDecodeError:
+            return self.trained["encoding"]
+        return self.encoding
 
-    def label_name(self, present: Sequence[str]) -> str:
-        return self.label or (
-            self.trained_label if self.trained_label and plain(self.trained_label) in present else "label"
-        )
+
+class Column(NamedTuple):
+    """A column counted from 0, under its name as written. `path` leads to a value inside its cells: `text` of `doc`."""
+
+    position: int
+    name: str = ""
+    path: str = ""
+
+
+class Columns(NamedTuple):
+    """What each column is read for. `verdict` says whether a row's label was accepted."""
+
+    text: tuple[Column, ...] = (Column(1, "text"),)
+    label: tuple[Column, ...] = (Column(0, "label"),)
+    id: Column | None = None
+    weight: Column | None = None
+    group: Column | None = None
+    verdict: Column | None = None
+
+    def used(self) -> list[Column]:
+        return [*self.text, *self.label, *filter(None, (self.id, self.weight, self.group, self.verdict))]
 
 
 class Layout(NamedTuple):
-    """`format` is "table", "jsonl", "fasttext" or "lines". The rest describes a table; columns count from 0."""
+    """`format` is one of FORMATS, or "folder". "json" is an array of objects, and "xlsx" any workbook."""
 
     format: str
-    delimiter: str = "\t"
-    quoted: bool = False
+    columns: Columns = Columns()
+    names: tuple[str, ...] = ("label", "text")  # of all columns
+    has_header: bool = False
     skip: int = 0  # the lines up to and with the header
-    header: tuple[str, ...] = ("label", "text")
-    text: tuple[int, ...] = (1,)
-    label: int | None = 0
-    id: int | None = None
-    weight: int | None = None
-    group: int | None = None
-
-    def lines_in_row(self, lines: Iterable[str]) -> int:
-        """Return how many of these lines the first row takes."""
-        reader = quoted_rows(lines, self.delimiter)
-        next(reader)
-        return reader.line_num
-
-
-def quoted_rows(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Any:
-    """Return a csv reader. It would end a row at any CR, so those go."""
-    ended = (line.removesuffix("\r").replace("\r", " ") + "\n" for line in lines)
-    return csv.reader(ended, delimiter=delimiter, strict=strict, skipinitialspace=delimiter != "\t")
+    title_lines: int = 0  # those above the header
+    delimiter: str = "\n"
+    quoted: bool = False
+    encoding: Encoding = Encoding()
+    head: bytes = b""  # the skipped lines as written
+    title: Sequence[Sequence[Any]] = ()  # a sheet's rows above its header
+    sheet: str | None = None
+    labels: frozenset[str] = frozenset()  # the label cells of the first rows
 
 
 def plain(name: str) -> str:
@@ -89,21 +119,15 @@ def plain(name: str) -> str:
     return name.strip("\ufeff").strip().casefold()
 
 
+def suffix_of(path: str) -> str:
+    """Return a file's extension in lower case, less any that says how it is compressed."""
+    stem, suffix = os.path.splitext(path.lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSED_SUFFIXES else suffix
+
+
 def declared_format(path: str, options: TextOptions) -> str | None:
     """Return the format that --format or the file's extension names."""
-    stem, suffix = os.path.splitext(path.lower())
-    if suffix in COMPRESSED_SUFFIXES:
-        suffix = os.path.splitext(stem)[1]
-    if suffix in _NOT_TEXT and not options.format:
-        raise InputError(path, None, f"{suffix} is no format that nbsvm knows. Use CSV in UTF-8.")
-    return options.format or _BY_SUFFIX.get(suffix)
-
-
-def no_such_column(name: str, line: int, column: str, found: Sequence[str]) -> InputError:
-    problem = "more than one" if plain(column) in found else "no"
-    return InputError(
-        name,
-        line,
-        f"{problem} column {quote(column)}. The columns are: {', '.join(map(quote, found[:30]))}. "
-        "Name yours with --text and --label, or give --no-header if this row is data.",
-    )
+    suffix = suffix_of(path)
+    if suffix in (".numbers", ".zip") and not options.format:
+        raise InputError(path, None, f"{suffix} is no format that nbsvm knows. Use CSV in UTF-8, or .xlsx.")
+    return options.format or BY_SUFFIX.get(suffix)

@@ -1,57 +1,67 @@
-"""Decoding a text file into batches of lines."""
+"""The formats with a record on each line and no columns: bare texts, fastText's, and a label before a space."""
 
-import codecs
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Sequence
+from typing import Any
 
-from nbsvm_cli.core.limits import MAX_LINE_BYTES
-from nbsvm_cli.errors import InputError
-from nbsvm_cli.formats.files import line_too_long
+from nbsvm_cli.formats.documents.blocks import Block, undecodable
+from nbsvm_cli.formats.documents.cells import Table
+from nbsvm_cli.formats.documents.layout import Column
+from nbsvm_cli.formats.documents.records import Reading, Records
 
-
-def decode_lines(name: str, chunks: Iterable[bytes], encoding: str) -> Iterator[list[str]]:
-    """Yield the lines that each chunk completes, without their LF. The CR of a CRLF stays.
-
-    Nothing else ends a line, so no control character in a text can shift rows. Only a file without any LF is cut at CR.
-    """
-    pending: list[str] = []
-    size = done = 0
-    try:
-        for text in _decoded(chunks, encoding):
-            lines = text.split("\n")
-            if len(lines) > 1:
-                lines[0] = "".join([*pending, lines[0]])
-                pending, size = [], 0
-            pending.append(lines.pop())
-            size += len(pending[-1])
-            if size > MAX_LINE_BYTES:
-                raise line_too_long(name, done + 1)
-            if lines:
-                done += len(lines)
-                yield lines
-    except UnicodeError as error:
-        raise undecodable(name, done + 1, encoding) from error
-    if last := "".join(pending):
-        yield [last] if done else last.removesuffix("\r").split("\r")
+# fastText ends a label only at an ASCII space. The literal comes first, for a fast search.
+_FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^ \t\r\v\f\0]*)\s?")
 
 
-def undecodable(name: str, line: int, encoding: str) -> InputError:
-    advice = "Save the file as UTF-8, or give --encoding, such as cp1252, shift_jis or utf-16."
-    return InputError(name, line, f"the text is not valid {encoding.upper()}. {advice}")
+class TextRecords(Records):
+    """Records of a text file, which can be copied as they were written."""
+
+    def __init__(self, reading: Reading, block: Block) -> None:
+        super().__init__(reading, block.lines)
+        self.block = block
+
+    def decoded(self, position: int) -> list[str]:
+        cells, invalid = self.block.column(position)
+        self.fault(invalid, undecodable(self.layout.encoding.codec))
+        return cells
 
 
-def _decoded(chunks: Iterable[bytes], encoding: str) -> Iterator[str]:
-    """Yield the text less any byte order mark. Before an error, yield what precedes it, so that its line is known."""
-    decoder = codecs.getincrementaldecoder(encoding)()
-    mark = "\ufeff"
-    for chunk in chunks:
-        state = decoder.getstate()
-        try:
-            text = decoder.decode(chunk)
-        except UnicodeDecodeError as error:
-            decoder.setstate(state)
-            yield decoder.decode(chunk[: max(len(chunk) - len(error.object) + error.start, 0)]).removeprefix(mark)
-            raise
-        if text:
-            yield text.removeprefix(mark)
-            mark = ""
-    yield decoder.decode(b"", final=True)
+class LineRecords(TextRecords):
+    def __init__(self, reading: Reading, block: Block) -> None:
+        super().__init__(reading, block)
+        self.written = lines = self.decoded(0)
+        self.labels: list[Any] = []
+        if self.layout.format == "lines":
+            self.texts = self._without_labels(lines)
+            return
+        self.blank = {row for row, line in enumerate(lines) if not line or line.isspace()}
+        lines = [line.lstrip("\ufeff") for line in lines]
+        if self.layout.format == "fasttext":
+            parts = list(map(_FASTTEXT_LABEL.split, lines))
+            self.texts = ["".join(part[::2]) for part in parts]
+            self.labels = [part[1] if len(part) == 3 else part[1::2] or "" for part in parts]
+        else:
+            parts = [[*line.split(None, 1), "", ""] for line in lines]
+            self.labels, self.texts = [part[0] for part in parts], [part[1] for part in parts]
+
+    def _without_labels(self, lines: list[str]) -> list[str]:
+        """A co-process may be sent labelled lines after bare ones."""
+        parser, data = self.reading.labels, self.block.data
+        if not parser.known or self.reading.options.format == "lines":
+            return lines
+
+        def text_of(line: str) -> str:
+            first, tab, rest = line.partition("\t")
+            return rest if tab and parser.knows(first) else _FASTTEXT_LABEL.sub("", line)
+
+        if b"\t" not in data and b"_" not in data:
+            return lines
+        return [text_of(line) if "\t" in line or ("_" in line and "__label__" in line) else line for line in lines]
+
+    def column(self, column: Column) -> list[Any]:
+        return self.texts if column.name == "text" else self.labels
+
+    def table(self, rows: Sequence[int]) -> Table:
+        if self.layout.format == "lines":
+            return Table(["text"], [[self.written[row] for row in rows]])
+        return super().table(rows)._replace(typed=True)

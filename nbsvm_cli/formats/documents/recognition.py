@@ -1,255 +1,196 @@
-"""Recognising a text file's layout from its name, its first lines and the options. docs/text.md has the rules."""
+"""Recognising a file's layout: by what is declared, then by evidence that prose cannot fake. See docs/text.md."""
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.layout import QUOTED_CELL, Layout, TextOptions, no_such_column, plain, quoted_rows
+from nbsvm_cli.formats.documents.columns import Header, with_trained_numbers
+from nbsvm_cli.formats.documents.label_cells import LabelParser
+from nbsvm_cli.formats.documents.layout import Columns, Layout, Purpose, TextOptions, plain
+from nbsvm_cli.formats.documents.sample import EVIDENCE_ROWS, Sample, are_labels, is_prose, most, read_sample
 
 TITLE_ROWS = 10
-LINE_ENDS = 1 << 19  # the characters looked at, at each end of a huge line
-EVIDENCE_ROWS = 6  # fewer rows say nothing about which column repeats
-_USUAL_NAME = re.compile(
-    r"(?:\w+[ _-])?(?:label|class|category|categories|sentiment|tag|topic|target|type|intent|polarity|rating|id|"
-    r"text|body|content|message|review|sentence|tweet|comment|description|title|subject|document|summary)s?"
-    r"(?:[ _-]\w+)?"
-)
-_POSSIBLE_NAME = re.compile(r"(?!\d)[\w()#./-]{0,30}(?: [\w()#./-]{1,30})?")
+LINES = Layout("lines", Columns(label=()))
+_LABEL_NAME = "label|class|category|categories|sentiment|tag|topic|target|type|intent|polarity|rating"
+_TEXT_NAME = "text|body|content|message|review|sentence|tweet|comment|description|title|subject|document|summary"
+_USUAL_NAME = rf"(?:\w{{1,30}}[ _-])?(?:id|{_LABEL_NAME}|{_TEXT_NAME})s?(?:[ _-]\w{{1,30}})?"
+_POSSIBLE_NAME = r"(?!\d)[\w()#./-]{0,30}(?: [\w()#./-]{1,30})?"
+_OBJECT_START = r'\s*\{\s*"[^"]*"\s*:'
 
 
-def find_layout(name: str, declared: str | None, sample: Sequence[str], options: TextOptions) -> Layout:
-    """Return the layout of a file that starts with these lines."""
-    sample = [line if len(line) < 2 * LINE_ENDS else line[:LINE_ENDS] + line[-LINE_ENDS:] for line in sample]
-    filled = [line for line in sample if line.strip()]
-    if filled:
-        _check_first_line(name, filled[0], declared)
-    if declared in ("jsonl", "fasttext", "lines"):
-        return Layout(declared)
-    if not filled:
-        return Layout("lines")
-    if options.format is None and _is_fasttext(filled):
-        return Layout("fasttext")
-    if declared is None and _is_json(filled):
-        return Layout("jsonl")
+class Recognizer(NamedTuple):
+    name: str
+    declared: str | None
+    options: TextOptions
+    purpose: Purpose
+    labels: LabelParser
 
-    tabbed = declared == "tsv" or 2 * sum("\t" in line for line in filled) > len(filled)
-    tables = [_Table(name, sample, delimiter, declared, options) for delimiter in ("\t,;" if tabbed else ",;\t")]
-    if options.header is not False:
-        for table in tables:
-            if layout := table.by_column_names():
-                return layout
-    regular = max(tables, key=_Table.regularity)
-    table = tables[0] if tabbed and declared != "csv" else regular
-    asked = declared or options.text or options.label or options.header is not None
-    layout = table.by_position() if tabbed or asked or table.starts_with_usual_names() else Layout("lines")
-    if layout.format == "lines" and regular.starts_with_labels():
-        progress.warn(
-            f"{name}: each whole line is read as a text without a label. If this is `label{regular.delimiter}text`, "
-            "give --format csv --no-header; if not, --format lines."
-        )
-    return layout
+    @property
+    def may_be_prose(self) -> bool:
+        return not (self.declared or self.options.column_names() or self.options.header is not None)
 
+    def text_layout(self, start: bytes) -> Layout:
+        """Return the layout of a file that starts with these whole lines. Of JSON, it gives only the format."""
+        lines = [line.strip(" \r") for line in start.decode(errors="replace").split("\n") if line.strip()]
+        if kind := self._format_of_lines(lines):
+            return LINES if kind == "lines" else Layout(kind)
+        tabbed = most(["\t" in line for line in lines]) or (self.declared == "tsv" and b"\t" in start)
+        delimiters = "\t" if tabbed and self.declared != "csv" else ",;\t"
+        samples = [read_sample(start, delimiter, as_csv=self.declared == "csv") for delimiter in delimiters]
+        if layout := next(filter(None, map(self._by_names, samples)), None):
+            return layout
+        sample = max(samples, key=lambda sample: sample.regularity)
+        named = len(sample) > 2 and _usual_names(sample.cells(0)) >= 2
+        if tabbed or not self.may_be_prose or (sample.is_tight() and (named or self._trained(sample) != self.options)):
+            return self._by_position(sample)
+        return self._bare_lines(sample, lines)
 
-def _check_first_line(name: str, line: str, declared: str | None) -> None:
-    if line.count("\0") * 3 > len(line) > 3:
-        raise InputError(name, 1, "the text is full of NUL bytes. If the file is UTF-16, give --encoding utf-16-le.")
-    pieces = line.strip().split("\r")
-    row = re.compile(r"[\t,;]" if declared == "csv" else r"\t|__label__")
-    if len(pieces) > 2 and declared != "lines" and all(map(row.search, pieces)):
-        raise InputError(name, 1, "rows end in CR, but the file has LF too. Save it with LF or CRLF line ends.")
+    def sheet_layout(self, sample: Sample) -> Layout:
+        return self._by_names(sample) or self._by_position(sample)
 
+    def _format_of_lines(self, lines: list[str]) -> str | None:
+        declared, first = self.declared, "".join(lines[:1]).strip()
+        if declared in ("json", "jsonl"):
+            return "json" if first.startswith("[") else "jsonl"
+        if declared in ("fasttext", "label-first", "lines"):
+            return declared
+        if not lines:
+            return "lines"
+        if first.startswith("__label__") or all(line.rsplit(None, 1)[-1].startswith("__label__") for line in lines):
+            return None if declared == "csv" or self.options.format else "fasttext"
+        if not declared and first[-1] in "[]{}," and re.match(rf"\s*\[{_OBJECT_START}", "".join(lines[:3])):
+            return "json"
+        objects = [line.endswith("}") and bool(re.match(_OBJECT_START, line)) for line in lines]
+        if self.purpose != "answer" or not self.may_be_prose:
+            return "jsonl" if not declared and (objects[0] or most(objects)) else None
+        keys = [f'"{plain(name).partition(".")[0]}' for name in ("text", *self.options.trained.get("text", ()))]
+        has_text = objects[0] and any(key in first.casefold() for key in keys)
+        return "jsonl" if most([line.startswith("{") for line in lines]) and (has_text or sum(objects) > 1) else None
 
-def _is_fasttext(filled: Sequence[str]) -> bool:
-    """Say whether the first line starts with a label, or every line ends with one."""
-    return filled[0].lstrip().startswith("__label__") or all(
-        line.rsplit(None, 1)[-1].startswith("__label__") for line in filled
-    )
+    def _trained(self, sample: Sample) -> TextOptions:
+        return with_trained_numbers(self.options, sample, self.labels, self.purpose)
 
-
-def _is_json(filled: Sequence[str]) -> bool:
-    """Say whether the file starts with an object, or with an array of them, which the reader will refuse."""
-    start = "".join(line[:1000] for line in filled[:3])
-    first = filled[0].strip()
-    goes_on = "}\t" in first or re.fullmatch(r"\{[^{}]*\}\s*\w.*", first[:1000])  # a text that starts by quoting JSON
-    return bool(re.match(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:', start)) and not goes_on
-
-
-class _Row(NamedTuple):
-    line: int  # its last, if it has several
-    cells: list[str]  # as `plain` gives them
-
-
-class _Table:
-    """The sample's rows that are not empty, read with one delimiter."""
-
-    def __init__(self, name: str, sample: Sequence[str], delimiter: str, declared: str | None, options: TextOptions):
-        self.name, self.delimiter, self.declared, self.options = name, delimiter, declared, options
-        self.quoted = delimiter != "\t" or declared == "csv" or _shows_quoting(sample)
-        if self.quoted:
-            reader = quoted_rows(sample, delimiter)
-            rows = [(reader.line_num, cells) for cells in reader]
-        else:
-            rows = [(number, line.split("\t")) for number, line in enumerate(sample, 1)]
-        self.rows = [_Row(line, list(map(plain, cells))) for line, cells in rows if any(map(str.strip, cells))]
-
-    def regularity(self) -> int:
-        """Return how many rows have the commonest number of cells, when that is two or more."""
-        return max(Counter(len(cells) for _, cells in self.rows if len(cells) > 1).values(), default=0)
-
-    def starts_with_usual_names(self) -> bool:
-        return bool(self.rows) and _usual_names(self.rows[0].cells) >= 2
-
-    def starts_with_labels(self) -> bool:
-        return all(len(cells) > 1 for _, cells in self.rows) and _are_labels([cells[0] for _, cells in self.rows])
-
-    def by_column_names(self) -> Layout | None:
-        """Return the layout if an early row names the text columns."""
-        for position, (line, cells) in enumerate(self.rows[: TITLE_ROWS + 1]):
-            text = [plain(name) for name in self.options.text_names(cells)]
-            label = plain(self.options.label_name(cells))
-            if any(name.isdecimal() or name not in cells for name in text):
-                continue
-            if label in cells or self._is_header(position):
-                layout = self._layout(line, cells, text, label if label in cells or self.options.label else None)
-                # Rows of data above a header (`cat a b`) are no title. The reader drops headers wherever they stand.
-                return layout._replace(skip=0) if self._has_data_above(position, layout) else layout
+    def _by_names(self, sample: Sample) -> Layout | None:
+        """Return the layout if an early row is a header that names the text columns."""
+        for place in range(min(len(sample), TITLE_ROWS + 1) if self.options.header is not False else 0):
+            header = Header(sample.cells(place))
+            text, label = header.wanted(self.options)
+            names_text = all(plain(name) in header.plain and not name.isdecimal() for name in text)
+            if names_text and self._is_header(sample, place, plain(label[0]) in header.plain):
+                trained = self._trained(sample[place:])
+                same_text = {str(header.plain.index(plain(name)) + 1) for name in text} <= set(trained.text)
+                return self._with_header(sample, place, trained if same_text or not trained.text else self.options)
         return None
 
-    def _is_header(self, position: int) -> bool:
-        """Say whether a row with "text" and no "label" is a header, rather than a document that reads "text"."""
-        cells = self.rows[position].cells
-        if self.options.text or self.options.header or _usual_names(cells) >= 2:
+    def _is_header(self, sample: Sample, place: int, names_label: bool) -> bool:
+        """Say whether a row that names the text columns is a header, rather than a document that reads "text"."""
+        cells, usual = sample.cells(place), _usual_names(sample.cells(place))
+        is_table = sample[place:].is_tight() or (len(sample) == 1 and usual == len(cells) > 1)
+        if self.may_be_prose and (self.purpose == "answer" or not names_label) and not is_table:
+            return False
+        if names_label or self.options.header or (place == 0 and self.options.text):
             return True
-        if any(sum(map(bool, above)) >= max(len(cells), 2) for _, above in self.rows[:position]):
-            return False
-        widths_below = {len(below) for _, below in self.rows[position + 1 :]}
-        return self.declared is not None or (len(cells) > 1 and widths_below == {len(cells)})
+        data_above = any(sample.filled(above) >= max(len(cells), 2) for above in range(place))
+        labelled = len(cells) > 1 and cells[0].strip() and self._is_a_label(sample[place:], 0)
+        return (place == 0 or len(cells) >= sample[place:].width) and (usual >= 2 or not (data_above or labelled))
 
-    def _has_data_above(self, position: int, layout: Layout) -> bool:
-        """Say whether a full row above the header has a label that comes again below it."""
-        if (column := layout.label) is None:
-            return False
+    def _is_a_label(self, sample: Sample, position: int) -> bool:
+        """Say whether the first row's cell is a label of the model, or of another row."""
+        label = plain(sample.cells(0)[position])
+        return self.labels.knows(label) or label in sample.unlike_the_first().column(position)
 
-        def labels(rows: list[_Row]) -> set[str]:
-            return {cells[column] for _, cells in rows if len(cells) == len(layout.header) > 1 and all(cells)}
+    def _with_header(self, sample: Sample, place: int, options: TextOptions) -> Layout:
+        line, last_line, names = sample.rows[place]
+        columns = Header(names).choose(self.name, line, options, self.purpose)
+        layout = sample.layout._replace(columns=columns, names=tuple(names), has_header=True)
+        full = [above for above in range(place) if sample.filled(above) == len(names) > 1]
+        if any(self._is_a_label(sample[above:], label.position) for above in full for label in columns.label):
+            return layout  # as `cat` leaves them, these rows are data, and the reader drops the header where it stands
+        if title := [above for above in range(place) if not sample.cells(above)[0].startswith("sep=")]:
+            progress.warn(f"{self.name}: skipped {len(title)} row(s) above the header on line {line}, as a title.")
+        return layout._replace(skip=last_line, title_lines=line - 1)
 
-        return bool(labels(self.rows[:position]) & labels(self.rows[position + 1 :]))
-
-    def by_position(self) -> Layout:
+    def _by_position(self, sample: Sample) -> Layout:
         """Return the layout of a table in which no row names the text columns."""
-        options = self.options
-        untitled = [row for row in self.rows[:TITLE_ROWS] if sum(map(bool, row.cells)) > 1]
-        line, first = (untitled or self.rows or [_Row(1, [])])[0]
-        named = [name for name in (*options.text, options.label, options.id) if name]
-        if self._needs_header(first, named):  # unless the text is given by number, this lists the columns and stops
-            return self._layout(line, first, options.text or ["text"], options.label)
-        if named:
-            numbers = [str(number) for number in range(1, max(len(first), 2) + 1)]
-            label = options.label or (None if "1" in (*options.text, options.id) else "1")
-            text = options.text or [number for number in numbers if number not in (label, options.id)]
-            return self._layout(0, numbers, text, label)
-        if self.rows and not self.regularity():
-            return Layout("lines")
-        self._check_label_then_text()
-        return Layout("table", self.delimiter, self.quoted)
+        place = next((place for place in range(min(len(sample), TITLE_ROWS)) if sample.filled(place) > 1), 0)
+        options = self._trained(sample)
+        named, header = options.column_names(), options.header
+        if header is None:
+            needs_names = (sample.layout.format != "tsv" and not options.text) or not all(map(str.isdecimal, named))
+            header = needs_names or self._looks_like_header(sample[place:], options)
+        if header:
+            return self._with_header(sample, place, options)  # without numbers, this lists the columns and stops
+        if not named:
+            bare = not sample.regularity or self._starts_with_text(sample)
+            return self._bare_lines(sample[:1], list(sample.cells(0))) if bare else sample.layout
+        numbers = tuple(str(number + 1) for number in range(max(len(sample.cells(place)), sample.width, 2)))
+        label = options.label or (None if "1" in named else "1")
+        if not (text := options.text or tuple(number for number in numbers if number not in (label, *named))):
+            raise InputError(self.name, sample.line, "no column is left for the text. Name it with --text.")
+        options = options._replace(text=text, label=label)
+        columns = Header(numbers).choose(self.name, sample.line, options, self.purpose)
+        return sample.layout._replace(columns=columns, names=numbers)
 
-    def _needs_header(self, first: list[str], named: list[str]) -> bool:
-        if self.options.header is not None:
-            return self.options.header
-        unnamed_csv = self.delimiter != "\t" and not self.options.text
-        return unnamed_csv or not all(map(str.isdecimal, named)) or self._looks_like_header(first)
-
-    def _looks_like_header(self, first: list[str]) -> bool:
-        """Say whether a row is short names only, and its label is that of no row below."""
-        given = self.options.label or ""
-        column = int(given) - 1 if given in map(str, range(1, len(first) + 1)) else 0
-        below = [cells for _, cells in self.rows if cells != first and len(cells) > max(column, 1)]
-        labels = {cells[column] for cells in below}
-        if len(first) < 2 or not all(map(_POSSIBLE_NAME.fullmatch, first)) or first[column] in labels:
+    def _looks_like_header(self, sample: Sample, options: TextOptions) -> bool:
+        """Say whether the first row is names, of which the label's is that of no row below."""
+        first, below = list(map(plain, sample.cells(0))), sample.unlike_the_first()
+        position = next((place for place in range(len(first)) if str(place + 1) == options.label), 0)
+        if len(first) < 2 or self._is_a_label(sample, position) or (self.may_be_prose and not below):
             return False
-        if _usual_names(first) >= 2:
+        short, labels = all(re.fullmatch(_POSSIBLE_NAME, cell) for cell in first), set(below.column(position))
+        if (short and _usual_names(first) >= 2) or (options != self.options and options.trained.get("header")):
             return True
-        repeats = sum(cells == first for _, cells in self.rows) > 1
-        if not all(first) or not below or (repeats and not _usual_names(first)):
-            return False
         # Less usual names need more evidence: the other labels repeat, and are numbers or have longer texts.
-        rows_per_label = len(below) / len(labels)
-        numbers = not _is_whole(first[column]) and all(map(_is_whole, labels))
-        longer = sum(_is_prose(max(cells, key=len)) for cells in below) >= 0.8 * len(below)
-        return rows_per_label >= (2 if _usual_names(first) or numbers else 3 if longer else 10)
+        numbers = not _is_whole(first[position]) and all(map(_is_whole, labels))
+        if re.fullmatch(f"(?:{_LABEL_NAME})s?", first[position]) or (short and (numbers or _usual_names(first))):
+            return len(below) >= 2 * len(labels) > 0
+        rows_per_label = 3 if most([is_prose(max(row.cells, key=len)) for row in below.rows]) else 10
+        return short and all(first) and len(below) == len(sample) - 1 >= rows_per_label * len(labels) > 0
 
-    def _check_label_then_text(self) -> None:
-        """Speak up if a table without a header does not look like `label TAB text`."""
-        rows = [cells for _, cells in self.rows if len(cells) > 1]
-        if len(rows) < EVIDENCE_ROWS:
-            return
-        first, *others = zip(*rows, strict=False)
-        label = next((number for number, column in enumerate(others, 2) if _are_labels(column)), None)
-        if label and len(set(first)) > 0.9 * len(rows) and (len(others) > 1 or any(map(_is_prose, first))):
-            cause = f"the labels seem to be in column {label}, not 1. Number the columns with --label and --text."
-            raise InputError(self.name, self.rows[0].line, cause)
-        if len(others) > 1 and all(others[1]):
+    def _starts_with_text(self, sample: Sample) -> bool:
+        """Say whether lines to be answered merely hold tabs. Refuse a table that is not `label TAB text`."""
+        first, *others = map(sample.column, range(min(sample.width, 30)))
+        if most(list(map(self.labels.knows, first))):
+            return False
+        label = next((number for number, column in enumerate(others, 2) if are_labels(column)), None)
+        if self.purpose == "answer" and self.may_be_prose and not label and most([" " in cell for cell in first]):
+            return True
+        own = len(set(first)) > 0.9 * len(first) and (len(first) >= EVIDENCE_ROWS or self.labels.known)
+        prose = [most(list(map(is_prose, column))) for column in (first, *others)]
+        if (own and prose[0] and (label or not any(prose[1:]))) or (label and len(others) > 1):
+            doubt = f"the labels seem to be in column {label}, not 1" if label else "the text seems to be in column 1"
+            raise InputError(self.name, sample.line, f"{doubt}. Number the columns with --label and --text.")
+        if len(others) > 1 and len(first) >= EVIDENCE_ROWS and all(others[1]):
             progress.warn(f"{self.name}: all columns after the first are read as the text. Choose with --text, as 2,3.")
-        if not any(rows[0][1:]) and first.count(first[0]) == 1 and _are_labels(first[1:]):
-            progress.warn(
-                f"{self.name}:{self.rows[0].line}: {quote(first[0])} is read as a label with no text. "
-                "If it is a title, remove it."
-            )
+        if are_labels(first[1:]) and [label for label, count in Counter(first).items() if count == 1] == first[:1]:
+            doubt = "If the row is a title, remove it; if it is a header, give --header, --text and --label."
+            progress.warn(f"{self.name}:{sample.line}: {quote(first[0])} is read as the label of one row. {doubt}")
+        return False
 
-    def _layout(self, line: int, header: list[str], text: Sequence[str], label: str | None) -> Layout:
-        def column(name: str) -> int:
-            if header.count(plain(name)) == 1:
-                return header.index(plain(name))
-            if name.isdecimal() and 1 <= float(name) <= len(header):
-                return int(name) - 1
-            raise no_such_column(self.name, line or 1, name, header)
-
-        id_column = column(self.options.id) if self.options.id else None
-        text_columns = tuple(map(column, text))
-        label_column = column(label) if label else None
-        if label and label_column in text_columns:
-            raise InputError(self.name, line or 1, f"column {quote(label)} cannot be both the label and the text.")
-        if not text_columns:
-            raise InputError(self.name, line or 1, "no column is left for the text. Name it with --text.")
-        more = (column(name) if name else None for name in (self.options.weight, self.options.group))
-        return Layout(
-            "table", self.delimiter, self.quoted, line, tuple(header), text_columns, label_column, id_column, *more
-        )
+    def _bare_lines(self, sample: Sample, lines: list[str]) -> Layout:
+        """Speak up if lines without labels seem to have some after all."""
+        words, option = [word for line in lines for word in line.split(None, 1)[:1]], None
+        if are_labels(sample.column(0)) and sample.regularity and all(len(row.cells) > 1 for row in sample.rows):
+            option = "--format csv --no-header"
+        elif len(sample) > 1 and {"text", "label"} <= set(map(plain, sample.cells(0))):
+            option = "--format csv"
+        elif are_labels(words) and (all(map(self.labels.knows, words)) or all(map(_is_whole, words))):
+            option = "--format label-first"
+        if self.purpose == "learn" or (self.purpose == "convert" and option == "--format label-first"):
+            advice = option or "--format label-first for `label SPACE text`, or --format csv for CSV"
+            advice += ", or --format lines if the lines have no labels" * (self.purpose == "convert")
+            cause = f"no labels: {quote(lines[0])} is not `label TAB text`. Give {advice}."
+            raise InputError(self.name, sample.line, cause)
+        if option:
+            progress.warn(f"{self.name}: each whole line is read as a text. Give {option}, or else --format lines.")
+        return LINES
 
 
-def _usual_names(cells: Sequence[str]) -> int:
-    return sum(len(cell) < 100 and bool(_USUAL_NAME.fullmatch(cell)) for cell in cells)
+def _usual_names(cells: list[str]) -> int:
+    return sum(len(cell) < 100 and bool(re.fullmatch(_USUAL_NAME, plain(cell))) for cell in cells)
 
 
 def _is_whole(cell: str) -> bool:
     return cell.lstrip("+-").isdecimal()
-
-
-def _is_prose(cell: str) -> bool:
-    return len(cell) > 30 or len(cell.split()) > 2
-
-
-def _are_labels(column: Sequence[str]) -> bool:
-    """Say whether a column is a few short values that repeat."""
-    values = set(column)
-    few = len(column) >= EVIDENCE_ROWS and 2 <= len(values) <= len(column) / 2
-    return few and all(value and not _is_prose(value) for value in values)
-
-
-def _shows_quoting(sample: Sequence[str]) -> bool:
-    """Say whether tab-separated lines were quoted by a spreadsheet: a quotation mark can also just start a text."""
-    text = "".join(line.removesuffix("\r") + "\n" for line in sample)
-    if '"' not in text:
-        return False
-    whole_cell = re.compile(rf"(?<![^\t\n]){QUOTED_CELL.pattern}(?=[\t\n])")
-    cut_by_the_sample = re.compile(r'(?<![^\t\n])"[^"]*+(?:""[^"]*+)*+\Z')
-    cells = whole_cell.findall(text)
-    if not cells or '"' in cut_by_the_sample.sub("", whole_cell.sub("", text)):
-        return False
-    tabs = {line.count("\t") for line in sample if line.strip()}
-    if len(tabs) == 1 and tabs != {0} and any("\n" in cell for cell in cells):
-        return False  # every line is a whole row, so one text opens a quotation and a later one closes another
-    return text.startswith('"') or any(re.search('[\t\n"]', cell[1:-1]) for cell in cells)

@@ -1,142 +1,108 @@
-"""The reader of TSV and CSV, once the layout is known."""
+"""The records of TSV and CSV, once the layout is known."""
 
-import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
 
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.layout import QUOTED_CELL, no_such_column, plain, quoted_rows
-from nbsvm_cli.formats.documents.records import MAX_REMEMBERED_LABELS, Documents, Record, RecordReader, numbered
+from nbsvm_cli.formats.documents.blocks import Block, undecodable
+from nbsvm_cli.formats.documents.layout import Column, plain
+from nbsvm_cli.formats.documents.lines import TextRecords
+from nbsvm_cli.formats.documents.records import Reading, Records
 
-Cells = list[str]
-Batch = tuple[Sequence[int], list[Cells]]  # each row's first line, and its cells
+_UNPAIRED = (
+    "the row's quotation marks do not pair up. "
+    'A quoted cell must end with a quotation mark, and write any inside it as "".'
+)
 
 
-class TableReader(RecordReader):
-    def read(self, batches: Iterable[list[str]]) -> Iterator[Documents]:
+class TableRecords(TextRecords):
+    """Whole columns are read at once. Only the rows that may be empty, ragged or a header are looked at one by one."""
+
+    def __init__(self, reading: Reading, block: Block) -> None:
+        super().__init__(reading, block)
         layout = self.layout
-        if layout.label is None and self.purpose == "learn":
-            raise no_such_column(self.name, layout.skip or 1, "label", layout.header)
-        cut = self._cut_quoted if layout.quoted else self._cut_at_tabs
-        return (self._regular(*batch) or self._row_by_row(*batch) for batch in cut(batches))
+        self._columns = {
+            position: self.decoded(position) for position in {each.position for each in layout.columns.used()}
+        }
+        self.fault(block.undecodable_rows(but=self._columns), undecodable(layout.encoding.codec))
+        self.fault(np.flatnonzero(block.unpaired).tolist(), _UNPAIRED)
+        self.mended: dict[int, list[str]] = {}  # the rows that were written with too few cells, or too many
+        for row in self._suspects():
+            cells = block.row(row)
+            if not note_if_no_data(self, row, cells) and len(cells) != len(layout.names):
+                self.mended[row] = self._mend(row, cells)
+        for position, cells in self._columns.items():
+            self._fill_in(position, cells)
 
-    def _cut_at_tabs(self, batches: Iterable[list[str]]) -> Iterator[Batch]:
-        width = len(self.layout.header)
-        cuts = width - 1 if self.layout.text[-1] == width - 1 else -1  # a last column of text may hold tabs
-        for numbers, lines in numbered(batches, self.layout.skip):
-            rows = [line.split("\t", cuts) for line in lines]
-            for line, cells in zip(lines, rows, strict=True):
-                # A spreadsheet quotes only the few cells that need it, and the sample may have had none.
-                if '"' in line and (line[0] == '"' or '\t"' in line) and '""' in line:
-                    cells[:] = map(_unquoted, cells)
-            yield numbers, rows
+    def column(self, column: Column) -> list[str]:
+        if column.position in self._columns:
+            return self._columns[column.position]
+        return self._fill_in(column.position, self.decoded(column.position))
 
-    def _cut_quoted(self, batches: Iterable[list[str]]) -> Iterator[Batch]:
-        """Yield rows whenever a batch of lines is used up, so that none waits for lines that it does not need."""
-        fed = 0  # the last line of the batch that the csv reader is in
+    def _fill_in(self, position: int, cells: list[str]) -> list[str]:
+        for row, mended in self.mended.items():
+            cells[row] = mended[position]
+        return cells
 
-        def feed() -> Iterator[str]:
-            nonlocal fed
-            for numbers, lines in numbered(batches, self.layout.skip):
-                fed = numbers[-1]
-                yield from lines
+    def _suspects(self) -> list[int]:
+        block, layout = self.block, self.layout
+        position = layout.columns.text[0].position
+        texts, names = self._columns[position], {"", *map(plain, layout.names if layout.has_header else ())}
+        sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+        short = np.flatnonzero(sizes <= max(map(len, names)) + 4).tolist()
+        suspects = {row for row in short if plain(texts[row]) in names}
+        if any(map(str.isspace, texts)):
+            suspects.update(row for row, text in enumerate(texts) if text.isspace())
+        return sorted(suspects.union(np.flatnonzero(block.widths != len(layout.names)).tolist()))
 
-        reader = quoted_rows(feed(), self.layout.delimiter, strict=True)
-        numbers: list[int] = []
-        rows: list[Cells] = []
-        done, due = self.layout.skip, 0
-        try:
-            for cells in reader:
-                if not rows:
-                    due = fed
-                numbers.append(done + 1)
-                rows.append(cells)
-                done = self.layout.skip + reader.line_num
-                if done >= due:
-                    yield numbers, rows
-                    numbers, rows = [], []
-        except csv.Error as error:
-            yield numbers, rows
-            advice = 'A quoted cell must end with a quotation mark, and write any inside it as "".'
-            cause = f"the row's quotation marks do not pair up ({error}). {advice}"
-            raise InputError(self.name, done + 1, cause) from None
-
-    def _regular(self, numbers: Sequence[int], rows: list[Cells]) -> Documents | None:
-        """Read the usual batch quickly: every row is whole and labelled, and none is a header. Else return None."""
-        layout = self.layout
-        if (
-            self.options.weight
-            or self.options.group
-            or layout.label is None
-            or set(map(len, rows)) != {len(layout.header)}
-        ):
-            return None
-        cells = [row[layout.label] for row in rows]
-        labels = {cell: self.labels_of(cell) for cell in set(cells)}
-        if not all(labels.values()) or layout.header[layout.label] in map(plain, labels):
-            return None
-        self._remember(labels)
-        if len(layout.text) == 1:
-            texts = [row[layout.text[0]] for row in rows]
-        else:
-            texts = [" ".join([row[column] for column in layout.text]) for row in rows]
-        ids = None if layout.id is None else [row[layout.id].strip() for row in rows]
-        return Documents(self.name, numbers, texts, list(map(labels.__getitem__, cells)), ids)
-
-    def _row_by_row(self, numbers: Sequence[int], rows: list[Cells]) -> Documents:
-        layout = self.layout
-        kept = [(number, row) for number, row in zip(numbers, rows, strict=True) if not self._repeats_header(row)]
-        if layout.label is not None:
-            last_needed = max(layout.label, *layout.text)
-            self._remember({row[layout.label] for _, row in kept if len(row) > last_needed})
-        else:
-            whole = [row for _, row in kept[:100] if len(row) == len(layout.header)]
-            self.warn_of_unread_labels(zip(layout.header, zip(*whole, strict=True), strict=False))
-        return self.gather([number for number, _ in kept], [self._record(number, row) for number, row in kept])
-
-    def _remember(self, cells: Iterable[str]) -> None:
-        if len(self.known) < MAX_REMEMBERED_LABELS:
-            self.known.update(map(plain, self.labels_of_all(cells)))
-
-    def _repeats_header(self, cells: Cells) -> bool:
-        header = self.layout.header
-        named = len(cells) == len(header) > 1 and not header[0].isdecimal()
-        return named and all(plain(cell) == name for cell, name in zip(cells, header, strict=True))
-
-    def _record(self, number: int, cells: Cells) -> Record | None:
-        layout, width = self.layout, len(self.layout.header)
-        if not any(map(str.strip, cells)):
-            return None
+    def _mend(self, row: int, cells: list[str]) -> list[str]:
+        layout, width = self.layout, len(self.layout.names)
+        text = layout.columns.text[-1].position
         if any(map(str.strip, cells[width:])):
-            cells = self._with_surplus_as_text(number, cells)
-        if self._is_broken(cells):
-            if self.purpose == "answer" and len(cells) == 1:
-                return Record(cells[0])
+            if width == 1 or (not layout.has_header and text == width - 1):
+                return [*cells[: width - 1], layout.delimiter.join(cells[width - 1 :])]
+            advice = f"Put quotation marks around any cell that holds {layout.delimiter!r}."
+            self.fault([row], f"the row has {len(cells)} cells, not {width}. {advice}")
+        elif self._ends_before_its_text(cells):
+            if self.reading.purpose == "answer" and len(cells) == 1:
+                return [cells[0] if position == text else "" for position in range(width)]
             advice = "Each row needs a label and a text; a text with line breaks must be quoted, with --format csv."
-            cause = f"no {layout.delimiter!r} before the text in {quote(cells[-1])}. {advice}"
-            raise InputError(self.name, number, cause)
-        cells = cells + [""] * (width - len(cells))
-        return Record(
-            " ".join(cells[column] for column in layout.text),
-            None if layout.label is None else self.required(self.labels_of(cells[layout.label]), number),
-            *("" if column is None else cells[column].strip() for column in (layout.id, layout.weight, layout.group)),
+            self.fault([row], f"no {layout.delimiter!r} before the text in {quote(cells[-1])}. {advice}")
+        return (cells + [""] * width)[:width]
+
+    def _ends_before_its_text(self, cells: list[str]) -> bool:
+        """After a label that other rows have, a row may end: editors drop a last tab."""
+        columns = self.layout.columns
+        if not columns.label or len(cells) > max(column.position for column in columns.text):
+            return False
+        position = columns.label[0].position
+        return len(cells) <= position or not (
+            plain(cells[position]) in self._labels_seen or self.reading.labels.knows(cells[position])
         )
 
-    def _with_surplus_as_text(self, number: int, cells: Cells) -> Cells:
-        """Join surplus cells to a last column of text, unless a header of several columns has fixed their number."""
-        layout, width = self.layout, len(self.layout.header)
-        if width > 1 and (layout.skip or layout.text[-1] != width - 1):
-            advice = f"Put quotation marks around any cell that holds {layout.delimiter!r}."
-            raise InputError(self.name, number, f"the row has {len(cells)} cells, not {width}. {advice}")
-        return [*cells[: width - 1], layout.delimiter.join(cells[width - 1 :])]
-
-    def _is_broken(self, cells: Cells) -> bool:
-        """Say whether a labelled row ends before its text. After a known label it may: editors drop a last tab."""
-        label = self.layout.label
-        if label is None or len(cells) > max(self.layout.text):
-            return False
-        return len(cells) <= label or not self.is_known_label(cells[label])
+    @cached_property
+    def _labels_seen(self) -> set[str]:
+        cells = self._columns[self.layout.columns.label[0].position]
+        whole = np.flatnonzero(self.block.widths >= len(self.layout.names)).tolist()
+        return {*self.layout.labels, *(plain(cells[row]) for row in whole)}
 
 
-def _unquoted(cell: str) -> str:
-    bare = cell.removesuffix("\r")
-    return bare[1:-1].replace('""', '"') if '""' in bare and QUOTED_CELL.fullmatch(bare) else cell
+def note_if_no_data(records: Records, row: int, cells: Sequence[str]) -> bool:
+    """Note a row that is empty or a copy of the header. Refuse a header that puts the columns in another order."""
+    layout, found = records.layout, list(map(plain, cells))
+    if not any(found):
+        records.blank.add(row)
+        return True
+    if not layout.has_header or len(layout.names) < 2:
+        return False
+    names = list(map(plain, layout.names))
+    if found == names:
+        records.headers.add(row)
+        return True
+    needed = {plain(column.name) for column in (*layout.columns.text, *layout.columns.label)}
+    if sorted(found) == sorted(names) or (len(needed) > 1 and needed <= set(found)):
+        cause = "this is another header, with other columns or another order. Give each file as an input of its own."
+        raise InputError(records.reading.name, records.lines[row], cause)
+    return False

@@ -81,7 +81,7 @@ def test_the_api_answers_as_the_command_does_from_many_threads(nbsvm, tickets):
     expected = [line.split() for line in nbsvm("classify", tickets, "--scores", input="\n".join(texts)).splitlines()]
     with ThreadPoolExecutor(8) as pool:
         answers = list(pool.map(lambda text: model.predict([text], scores=True)[0], texts))
-    assert [[label, f"{score:.4f}"] for label, score in answers] == expected
+    assert answers == [(label, pytest.approx(float(score), abs=6e-5)) for label, score in expected]
     assert model.predict(iter(TEXTS)) == LABELS
     assert model.predict([]) == []
     assert [model.labels[best] for best in model.predict_proba(TEXTS).argmax(axis=1)] == LABELS

@@ -98,7 +98,10 @@ def _in_an_empty_folder(work):
 def test_reads_like_the_clean_file_with_or_without_an_extension(capsys, name, saved):
     content = SAVED[saved](FILES[name])
     assert read(name, content) == read("piped", content) == read(name, content, chunk_bytes=5) == ROWS
-    assert capsys.readouterr().err == ""
+    warnings = capsys.readouterr().err
+    assert (
+        warnings.count("skipped 1 row(s)") == warnings.count("\n") == (3 if name.startswith(("title", "join")) else 0)
+    )
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -193,13 +196,13 @@ def test_an_answer_keeps_empty_rows():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "Team,Body\na,x\n", ":1: no column 'text'. The columns are: 'team', 'body'"),
+        ("a.csv", "Team,Body\na,x\n", ":1: no column 'text'. The columns are: 'Team', 'Body'"),
         ("a.tsv", "sentiment\treview\npos\tx\n", ":1: no column 'text'. The columns are: 'sentiment', 'review'"),
         ("a.tsv", tabbed([("queue", "wording"), *ROWS[:7], *ROWS[:7]]), ":1: no column 'text'"),
         ("a.tsv", "ラベル\t本文\n" + "1\t良い\n0\t悪い\n" * 2, ":1: no column 'text'"),
         ("a.tsv", "ラベル\t本文\n" + "良\t良い\n悪\t悪い\n" * 10, ":1: no column 'text'"),
         ("a.csv", "team,text\na,x\n", ":1: no column 'label'"),
-        ("a.csv", "label,text,Text\na,x,y\n", ":1: more than one column 'text'"),
+        ("a.csv", "label,text,text\na,x,y\n", ":1: more than one column 'text'"),
         ("a.csv", table(ROWS), ":1: .* --no-header"),
         ("a.csv", "label,text\na,x\nb,y, z\n", ":3: the row has 3 cells, not 2"),
         ("a.csv", 'label,text\na,x\nb,"y\na,z\n', ":3: the row's quotation marks do not pair up"),
@@ -215,10 +218,10 @@ def test_an_answer_keeps_empty_rows():
         ("a.jsonl", '{"label": "a", "text": "x"}\n{"label": "a", "te\n', ":2: cannot read"),
         ("a.jsonl", '{"label": null, "text": "x"}\n', ":1: the row has no label"),
         ("a.jsonl", '{"label": "a", "body": "x"}\n', ":1: no column 'text'. The columns are: 'label', 'body'"),
-        ("a.jsonl", '{"label": "a", "text": {"en": "x"}}\n', ":1: 'text' is nested"),
+        ("a.jsonl", '{"label": "a", "text": {"en": "x"}}\n', ":1: in 'text', the value is nested.* 'en'"),
         ("a.jsonl", "[" * 10_000, ":1: .* nested too deeply"),
-        ("piped", json.dumps([{"label": "a", "text": "x"}], indent=1), ":1: .* convert an array"),
-        ("a.xlsx", "PK", ": .* Use CSV"),
+        ("piped", json.dumps([{"label": "a", "text": "x"}], indent=1)[:-1], ":6: cannot read the JSON array"),
+        ("a.xlsx", "PK", ": cannot read it as a workbook"),
     ],
     ids=lambda value: value[:30],
 )
@@ -237,7 +240,7 @@ def test_a_json_row_without_a_label_is_not_given_0_among_labelled_rows(order):
     ("content", "warning"),
     [
         (table(ROWS, ";"), "--format csv --no-header"),
-        (tabbed([("Tickets", ""), *ROWS]), ":1: 'tickets' is read as a label with no text"),
+        (tabbed([("Tickets", ""), *ROWS]), ":1: 'tickets' is read as the label of one row"),
         (tabbed((*row, "checked") for row in ROWS), "all columns after the first"),
     ],
     ids=["csv", "title", "columns"],

@@ -1,0 +1,131 @@
+"""Making documents of a block's records, in the same way for every format."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from nbsvm_cli.errors import quote
+from nbsvm_cli.formats.documents.cells import shown
+from nbsvm_cli.formats.documents.label_cells import Labels, marked_labels
+from nbsvm_cli.formats.documents.layout import Column, plain
+from nbsvm_cli.formats.documents.records import SHOWN_FAULTS, Documents, Records, Skipped
+
+Value = TypeVar("Value")
+
+_NO_LABEL = "the row has no label. Give it one, or pass over such rows with --skip-unlabelled."
+
+
+def assemble(records: Records) -> Documents:
+    """Return the documents of the sound rows. The first other row is an error, unless the options say to skip it."""
+    reading, columns = records.reading, records.layout.columns
+    parts = [_strings(records, column) for column in columns.text]
+    texts = parts[0] if len(parts) == 1 else list(map(" ".join, zip(*parts, strict=True)))
+    labels: list[Labels | None] = [None] * len(texts)
+    unlabelled: set[int] = set()
+    if columns.label and reading.purpose != "answer":
+        labels = _labels(records)
+        if None in labels and reading.options.label_sep and not reading.options.skip_unlabelled:
+            labels = [row or () for row in labels]
+        unlabelled = {row for row, own in enumerate(labels) if own is None} if None in labels else set()
+    every = Documents(
+        reading.name,
+        records.lines,
+        texts,
+        labels,
+        ids=columns.id and list(map(str.strip, _strings(records, columns.id))),
+        weights=columns.weight and _parsed(records, _strings(records, columns.weight), _weight, 0.0),
+        groups=columns.group and list(map(str.strip, _strings(records, columns.group))),
+    )
+    skipped, dropped = _sort_out(records, every, unlabelled)
+    rows = [row for row in range(len(texts)) if row not in dropped] if dropped else range(len(texts))
+    documents = _taken(every, rows) if dropped else every
+    blank = {place for place, row in enumerate(rows) if row in records.blank} if records.blank else ()
+    documents = documents._replace(blank=blank, skipped=skipped)
+    return documents._replace(records=records, rows=rows) if reading.whole else documents
+
+
+def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple[Skipped | None, set[int]]:
+    """Return the count of the rows that are passed over, and all rows that give no document."""
+    options, verdict = records.reading.options, records.layout.columns.verdict
+    verdicts = _strings(records, verdict) if verdict else ()
+    rejected = {row for row, word in enumerate(verdicts) if plain(word) in ("reject", "ignore")}
+    empty = records.blank | records.headers
+    bad = records.faults.keys() - empty
+    rejected -= empty | bad
+    unlabelled -= empty | bad | rejected
+    errors = {} if options.skip_unlabelled else dict.fromkeys(unlabelled, _NO_LABEL)
+    if not options.skip_bad:
+        errors |= {row: f"{records.faults[row]} --skip-bad passes over such rows." for row in bad}
+    if errors:
+        raise every.error(min(errors), errors[min(errors)])
+    reasons = {
+        "malformed row(s)": bad,
+        "row(s) without a label": unlabelled,
+        "row(s) whose 'answer' is 'reject' or 'ignore'": rejected,
+        "row(s) that repeat the header": records.headers,
+    }
+    skipped = Skipped()
+    skipped.counts.update({(every.name, reason): len(rows) for reason, rows in reasons.items() if rows})
+    skipped.faults = [every.error(row, records.faults[row]) for row in sorted(bad)[:SHOWN_FAULTS]]
+    dropped = set().union(*reasons.values(), () if records.reading.purpose == "answer" else records.blank)
+    return skipped if skipped.counts else None, dropped
+
+
+def _taken(documents: Documents, rows: Sequence[int]) -> Documents:
+    fields = {name: getattr(documents, name) for name in ("lines", "texts", "labels", "ids", "weights", "groups")}
+    taken: dict[str, Any] = {name: cells and [cells[row] for row in rows] for name, cells in fields.items()}
+    return documents._replace(**taken)
+
+
+def _are_text(cells: list[Any]) -> bool:
+    return set(map(type, cells)) <= {str}
+
+
+def _parsed(
+    records: Records, cells: Sequence[Any], parse: Callable[[Any], Value], instead: Value, what: str = ""
+) -> list[Value]:
+    """Return parse(cell) for each row. A ValueError is a fault of its row."""
+    try:
+        return list(map(parse, cells))
+    except ValueError:
+        values = []
+        for row, cell in enumerate(cells):
+            try:
+                values.append(parse(cell))
+            except ValueError as error:
+                records.fault([row], f"{what}{error}")
+                values.append(instead)
+        return values
+
+
+def _strings(records: Records, column: Column) -> list[str]:
+    cells = records.column(column)
+    return cells if _are_text(cells) else _parsed(records, cells, shown, "", f"in {quote(column.name)}, ")
+
+
+def _labels(records: Records) -> list[Labels | None]:
+    columns = records.layout.columns.label
+    cells: list[Any] = records.column(columns[0])
+    parse: Callable[[Any], Labels | None] = records.reading.labels
+    if len(columns) > 1:
+        names = [column.path.rpartition(".")[2] or column.name for column in columns]
+        cells = list(zip(*(_strings(records, column) for column in columns), strict=True))
+        parse = lambda marks: marked_labels(names, marks)  # noqa: E731
+    elif not _are_text(cells):
+        return _parsed(records, cells, parse, ())
+    distinct = set(cells)
+    try:
+        labels = dict(zip(distinct, map(parse, distinct), strict=True))
+    except ValueError:
+        return _parsed(records, cells, parse, ())
+    return list(map(labels.__getitem__, cells))
+
+
+def _weight(cell: str) -> float:
+    try:
+        weight = float(cell.replace("_", "?"))
+    except ValueError:
+        weight = math.nan
+    if not 0 <= weight < math.inf:
+        raise ValueError(f"the weight {quote(cell)} is not a number of 0 or more, such as 2 or 0.5.")
+    return weight

@@ -1,0 +1,124 @@
+"""Writing the user's rows back: as they were written, if the format stays, and with more columns if there are any."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, cast
+
+from nbsvm_cli.formats.documents.cells import Table, distinct_names, quoted_lines, tab_separated
+from nbsvm_cli.formats.documents.layout import Layout, plain
+from nbsvm_cli.formats.documents.lines import TextRecords
+from nbsvm_cli.formats.documents.records import Documents, Records
+from nbsvm_cli.formats.documents.tables import TableRecords
+from nbsvm_cli.formats.documents.writing import (
+    Part,
+    Text,
+    file_bytes,
+    guarded,
+    json_array,
+    json_objects,
+    render,
+    stacked,
+    utf8,
+)
+
+if TYPE_CHECKING:
+    from nbsvm_cli.formats.documents.objects import Objects
+
+_LINES = ("lines", "fasttext", "label-first")
+
+
+def format_to_copy(own: str, asked: str | None) -> str:
+    """Return the format in which rows of the format `own` are written. JSON Lines are often called .json."""
+    if asked is None or (own, asked) == ("jsonl", "json") or (own in _LINES and asked == "tsv"):
+        return "tsv" if own == "folder" else own
+    return asked
+
+
+def copy_rows(records: Records, rows: Sequence[int], asked: str | None, more: Table | None = None) -> Part:
+    """Return these rows in the format asked for, or in their own. `more` has further cells for each."""
+    layout = records.layout
+    kind = format_to_copy(layout.format, asked)
+    if kind == layout.format == "json":
+        return json_array(_objects(cast("Objects", records), rows, more), layout.encoding)
+    if kind != layout.format or not isinstance(records, TextRecords):
+        table = records.table(rows)
+        return render(table.beside(more) if more else table, kind)
+    head, written = layout.head, records.block.raw(rows)
+    if more:
+        bodies = list(map(_without_line_end, written))
+        if kind == "jsonl":
+            longer = _objects(cast("Objects", records), rows, more)
+        elif isinstance(records, TableRecords):
+            head, longer = _with_names(layout, more), _with_cells(records, rows, bodies, more)
+        else:
+            longer = list(map(bytes.__add__, bodies, _further_cells(layout, more)))
+        written = [new + row[len(body) :] for new, row, body in zip(longer, written, bodies, strict=True)]
+    names = tuple(map(plain, layout.names)) if isinstance(records, TableRecords) else ()
+    return Text(written, head, encoding=layout.encoding, kind=(kind, layout.delimiter, layout.encoding.codec, names))
+
+
+def _without_line_end(row: bytes) -> bytes:
+    return row[: -2 if row.endswith(b"\r\n") else -1]
+
+
+def _objects(records: "Objects", rows: Sequence[int], more: Table | None) -> list[bytes]:
+    """Return the objects, with more keys before the closing brace. A key that a later row has gets a suffix there."""
+    objects = [records.written[row] for row in rows]
+    if not more:
+        return utf8(objects)
+    names = distinct_names(more.names, records.layout.names)
+    keys = [f'"{name}"' for name in names]
+    for place, added in enumerate(json_objects(more._replace(names=names))):
+        written = objects[place]
+        if rows[place] in records.blank:
+            continue
+        if any(map(written.__contains__, keys)):
+            own = distinct_names(more.names, [*records.layout.names, *records.all_fields(rows[place])])
+            [added] = json_objects(more._replace(names=own, columns=[[cells[place]] for cells in more.columns]))
+        fields = written.rstrip().removesuffix("}").rstrip()
+        objects[place] = f"{fields}, {added[1:-1]}{written[len(fields) :]}"
+    return utf8(objects)
+
+
+def _further_cells(layout: Layout, more: Table) -> list[bytes]:
+    """Return each row's further cells, after a delimiter."""
+    if layout.quoted:
+        return utf8(quoted_lines((("", *cells) for cells in zip(*guarded(more), strict=True)), layout.delimiter))
+    return utf8("\t" + line for line in tab_separated(more.texts()))
+
+
+def _with_names(layout: Layout, more: Table) -> bytes:
+    if not layout.head:
+        return b""
+    body = _without_line_end(layout.head)
+    [names] = _further_cells(layout, Table(more.names, [[name] for name in distinct_names(more.names, layout.names)]))
+    return body + names + layout.head[len(body) :]
+
+
+def _with_cells(records: TableRecords, rows: Sequence[int], bodies: list[bytes], more: Table) -> list[bytes]:
+    """A row with too few cells or too many is written anew, so that the further ones stand under their names."""
+    layout, longer = records.layout, []
+    for row, body, cells in zip(rows, bodies, _further_cells(layout, more), strict=True):
+        if mended := records.mended.get(row):
+            body = (quoted_lines([mended], layout.delimiter)[0] if layout.quoted else "\t".join(mended)).encode()
+        longer.append(body + cells if body.strip() or row not in records.blank else body)
+    return longer
+
+
+def copy_chosen(batches: Sequence[Documents], chosen: Sequence[int], asked: str | None) -> Iterator[bytes]:
+    """Yield a file of the chosen documents of one input, which was read whole. CSV and TSV stay as they are."""
+    records = [(batch.records, batch.rows) for batch in batches if batch.records]
+    if asked in ("csv", "tsv") and records[0][0].layout.format in ("csv", "tsv", *_LINES):
+        asked = None
+    parts = [copy_rows(own, rows, asked) for own, rows in records]
+    if isinstance(first := parts[0], Text):
+        if any(cast(Text, part).kind != first.kind for part in parts):
+            return file_bytes(parts)  # which refuses them
+        written = [row for part in parts for row in cast(Text, part).rows]
+        header = first.start.split(b"\n", records[0][0].layout.title_lines)[-1]
+        return file_bytes([first._replace(rows=[written[row] for row in chosen], start=header)])
+    table = stacked(cast(list[Table], parts))
+    return file_bytes([table._replace(columns=[_taken(cells, chosen) for cells in table.columns], title=())])
+
+
+def _taken(cells: Sequence[object], rows: Sequence[int]) -> Sequence[object]:
+    return cells.take(rows) if hasattr(cells, "take") and rows else [cells[row] for row in rows]

@@ -1,0 +1,77 @@
+"""A folder of files, each a document labelled by the subfolder that holds it."""
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from nbsvm_cli.core import progress
+from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.formats.documents.blocks import Utf8Stream, undecodable
+from nbsvm_cli.formats.documents.layout import Column, Columns, Layout, Purpose
+from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.files import read_whole
+from nbsvm_cli.formats.files import reading as reading_file
+
+_FILE, _TEXT, _LABEL = Column(0, "file"), Column(1, "text"), Column(2, "label")
+
+
+class FolderRecords(Records):
+    """`files` are (path within the folder, its bytes)."""
+
+    def __init__(self, reading: Reading, files: list[tuple[str, bytes]]) -> None:
+        super().__init__(reading, [None] * len(files))
+        self.paths = [path for path, _ in files]
+        self.texts = [self._text(row, content) for row, (_, content) in enumerate(files)]
+
+    def _text(self, row: int, content: bytes) -> str:
+        options = self.reading.options
+        path = os.path.join(self.reading.name, self.paths[row])
+        encoding = options.encoding_of([content])
+        content = b"".join(Utf8Stream(path, [content], encoding))
+        try:
+            return content.decode().removesuffix("\n")
+        except UnicodeDecodeError as error:
+            if not options.skip_bad:
+                raise InputError(path, content.count(b"\n", 0, error.start) + 1, undecodable(encoding)) from None
+            self.fault([row], undecodable(encoding))
+            return ""
+
+    def column(self, column: Column) -> list[Any]:
+        if column == _LABEL:
+            return [path.partition(os.sep)[0] for path in self.paths]
+        return self.paths if column == _FILE else self.texts
+
+
+def list_folder(folder: str, purpose: Purpose) -> tuple[Layout, list[str]]:
+    """Return the paths within a folder, in sorted order. Files beside the classes' folders are read only to answer."""
+    with reading_file(folder):
+        paths = [path[len(os.path.join(folder, "")) :] for path in _files(folder)]
+    labelled = [path for path in paths if os.sep in path and purpose != "answer"]
+    if paths and not labelled and purpose == "learn":
+        cause = "no labels: it has no subfolders. Put each class's files in a folder named for the class."
+        raise InputError(folder, None, cause)
+    if labelled and (beside := [path for path in paths if os.sep not in path]):
+        progress.warn(f"{folder}: left out {len(beside)} file(s) that are in no class's folder, as {quote(beside[0])}.")
+    columns = Columns((_TEXT,), (_LABEL,) if labelled else (), _FILE)
+    return Layout("folder", columns, ("file", "text")), labelled or paths
+
+
+def read_files(folder: str, paths: list[str], size: int) -> Iterator[list[tuple[str, bytes]]]:
+    """Yield (path, bytes) in batches of about `size` bytes."""
+    files, filled = [], 0
+    for path in progress.track(paths, folder, total=len(paths), unit=" files"):
+        files.append((path, read_whole(os.path.join(folder, path)).content))
+        if (filled := filled + len(files[-1][1]) + 8) > size:
+            yield files
+            files, filled = [], 0
+    yield files
+
+
+def _files(folder: str) -> list[str]:
+    entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    visible = [
+        entry
+        for entry in entries
+        if entry.name[0] != "." and entry.name not in ("Thumbs.db", "desktop.ini", "__MACOSX")
+    ]
+    return [path for entry in visible for path in (_files(entry.path) if entry.is_dir() else [entry.path])]

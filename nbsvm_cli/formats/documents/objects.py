@@ -1,0 +1,189 @@
+"""The records of JSON Lines and of a JSON array."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any, TypedDict
+
+from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.formats.documents.blocks import Block, undecodable
+from nbsvm_cli.formats.documents.cells import Table
+from nbsvm_cli.formats.documents.columns import Header
+from nbsvm_cli.formats.documents.layout import Column, Layout, Purpose, TextOptions, plain
+from nbsvm_cli.formats.documents.lines import TextRecords
+from nbsvm_cli.formats.documents.records import Reading, Records
+
+MISSING: Any = object()
+_SPACE = re.compile(r"\s*")
+# Numbers stay as written, since 1.10 may be a label. NaN and raw control characters are not JSON, but are common.
+_AS_WRITTEN = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_AS_VALUES = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+
+
+def parse_object(record: str, decoder: json.JSONDecoder = _AS_WRITTEN) -> dict[str, Any]:
+    """Return a record's fields. Anything but an object or a blank line is a ValueError."""
+    try:
+        value, fault = decoder.decode(record.lstrip("\ufeff").strip() or "{}"), "it is not an object"
+    except (ValueError, RecursionError) as error:
+        value, fault = None, getattr(error, "msg", "it is nested too deeply")
+    if not isinstance(value, dict):
+        raise ValueError(f"cannot read {quote(record)}: {fault}. A row is one object, in JSON Lines on one line.")
+    return value
+
+
+def inside(value: Any, path: str) -> Any:
+    """Return what a path such as `doc.text` or `choices.0` leads to, or MISSING. A key applies to all of a list."""
+    if not path or value is None:
+        return value
+    if isinstance(value, list):
+        first, _, rest = path.partition(".")
+        if first.isdecimal():
+            return inside(value[int(first)], rest) if float(first) < len(value) else None
+        items = [inside(item, path) for item in value]
+        return MISSING if MISSING in items else items
+    if not isinstance(value, dict):
+        return MISSING
+    if path in value:
+        return value[path]
+    column = Header(list(map(str, value)), objects=True, nested=True).named(path)
+    return inside(list(value.values())[column.position], column.path) if column else MISSING
+
+
+def found_inside(records: Records, column: Column, cells: list[Any]) -> list[Any]:
+    """Follow a column's path into each cell. Only a text, an id and a weight must be there."""
+    cells = [inside(cell, column.path) for cell in cells] if column.path else cells
+    if not any(cell is MISSING for cell in cells):
+        return cells
+    columns = records.layout.columns
+    if column in (*columns.text, columns.id, columns.weight):
+        name = ".".join(filter(None, (column.name, column.path)))
+        missing = [row for row, cell in enumerate(cells) if cell is MISSING]
+        records.fault(missing, f"the row has no {quote(name)}. Check the keys given to --text, --id and --weight.")
+    return [None if cell is MISSING else cell for cell in cells]
+
+
+def object_layout(
+    name: str, kind: str, sample: Iterable[tuple[int, str]], options: TextOptions, purpose: Purpose
+) -> Layout:
+    """Return the layout of a file that starts with these (line, record) pairs."""
+    keys: dict[str, Any] = {}
+    first = None
+    for line, record in sample:
+        try:
+            keys |= (fields := parse_object(record))
+            first = first or (line if fields else None)
+        except ValueError as error:
+            if not keys and not options.skip_bad:
+                raise InputError(name, line, f"{error} --skip-bad passes over such rows.") from None
+    if not keys:  # the rows that follow, if any, are asked for their keys one by one
+        keys = dict.fromkeys(filter(None, (*(options.text or ["text"]), options.label or "label", options.id)))
+    header = Header(list(keys), objects=True, nested=True)
+    if options.skip_unlabelled and not header.named(label := header.wanted(options)[1][0]):
+        header = Header([*keys, label], objects=True, nested=True)
+    return Layout(kind, header.choose(name, first, options, purpose), tuple(keys))
+
+
+@lru_cache
+def _quick_decoder(keys: tuple[str, ...]) -> Callable[[str], Any]:
+    """Return a strict parser that builds only the values of these keys."""
+    import msgspec.json
+
+    fields = TypedDict("fields", dict.fromkeys(keys, Any), total=False)  # type: ignore[misc]
+    return msgspec.json.Decoder(fields, float_hook=str).decode
+
+
+class Objects(Records):
+    """msgspec reads the wanted keys. Rows that it refuses, or that spell a key otherwise, go to the json module."""
+
+    written: list[str]
+
+    def parse(self) -> None:
+        columns = self.layout.columns
+        may_get_labels = not columns.label and self.reading.purpose == "convert"
+        decode = _quick_decoder((*(column.name for column in columns.used()), *["label"] * may_get_labels))
+        self._whole: dict[int, dict[str, Any]] = {}
+        self._fields: list[dict[str, Any]] = []
+        remaining = iter(self.written)
+        while len(self._fields) < len(self.written):
+            try:
+                self._fields.extend(map(decode, remaining))
+            except (ValueError, RecursionError):
+                self._fields.append(self.all_fields(len(self._fields)))
+        if may_get_labels and "label" not in map(plain, self.layout.names):
+            labelled = [row for row, fields in enumerate(self._fields) if "label" in fields]
+            self.fault(labelled, "the row has a label, though the first rows have no label. Give --skip-unlabelled.")
+
+    def all_fields(self, row: int) -> dict[str, Any]:
+        if row not in self._whole:
+            try:
+                self._whole[row] = parse_object(self.written[row])
+                self.blank.update([] if self._whole[row] else [row])
+            except ValueError as error:
+                self._whole[row] = {}
+                self.fault([row], str(error))
+        return self._whole[row]
+
+    def column(self, column: Column) -> list[Any]:
+        key = column.name
+        try:
+            cells = list(map(itemgetter(key), self._fields))
+            if not column.path:
+                return cells
+        except KeyError:
+            cells = [
+                own[key] if key in own else inside(self.all_fields(row), key) for row, own in enumerate(self._fields)
+            ]
+        return found_inside(self, column, cells)
+
+    def table(self, rows: Sequence[int]) -> Table:
+        objects = [parse_object(self.written[row], _AS_VALUES) for row in rows]
+        names = list(dict.fromkeys([*self.layout.names, *(key for fields in objects for key in fields)]))
+        return Table(names, [[fields.get(name) for fields in objects] for name in names], typed=True)
+
+
+class JsonLines(TextRecords, Objects):
+    def __init__(self, reading: Reading, block: Block) -> None:
+        super().__init__(reading, block)
+        self.written = self.decoded(0)
+        self.parse()
+
+
+class ArrayItems(Objects):
+    def __init__(self, reading: Reading, items: Sequence[tuple[int, str]]) -> None:
+        super().__init__(reading, [line for line, _ in items])
+        self.written = [item for _, item in items]
+        self.parse()
+
+
+def array_items(name: str, content: bytes, encoding: str) -> Iterator[tuple[int, str]]:
+    """Yield the line and the text of each item of a JSON array."""
+    try:
+        text = content.decode()
+    except UnicodeDecodeError as error:
+        raise InputError(name, content.count(b"\n", 0, error.start) + 1, undecodable(encoding)) from None
+
+    def after_space(place: int) -> int:
+        return space.end() if (space := _SPACE.match(text, place)) else place
+
+    start, line, counted = after_space(after_space(0) + 1), 1, 0
+    try:
+        while not text.startswith("]", start):
+            line, counted = line + text.count("\n", counted, start), start
+            end = _AS_WRITTEN.raw_decode(text, start)[1]
+            yield line, text[start:end]
+            start = after_space(end)
+            if text.startswith(",", start):
+                start = after_space(start + 1)
+            elif not text.startswith("]", start):
+                raise json.JSONDecodeError("Expecting ',' or ']'", text, start)
+        if after_space(start + 1) < len(text):
+            raise json.JSONDecodeError("there is more after its end", text, after_space(start + 1))
+    except json.JSONDecodeError as error:
+        cause = (
+            f"cannot read the JSON array: {error.msg}. Export it again; in JSON Lines, a row is an object on one line."
+        )
+        raise InputError(name, error.lineno, cause) from None
+    except RecursionError:
+        raise InputError(name, line, "cannot read the JSON array: it is nested too deeply.") from None

@@ -1,0 +1,179 @@
+"""Excel and OpenDocument workbooks. python-calamine reads a sheet's values, and XlsxWriter writes them."""
+
+import datetime
+import io
+import math
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from nbsvm_cli.core import progress
+from nbsvm_cli.errors import InputError, NbsvmError, import_extra, quote
+from nbsvm_cli.formats.documents.cells import Table, shown, whole_text
+from nbsvm_cli.formats.documents.layout import Column, plain
+from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.tables import note_if_no_data
+
+MAX_UNPACKED_BYTES = 2**30
+MAX_CELLS = 50_000_000  # from A1 to the last row and column in use, all of which calamine keeps in memory
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own
+WIDEST_COLUMN = 60
+_FILLED_CELL = re.compile(rb'c (?:[^<>]*? )?r="([A-Z]{1,3})([0-9]{1,10})"[^<>]*+(?<!/)>')
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+
+
+def cell_text(cell: Any) -> str:
+    return str(cell).upper() if isinstance(cell, bool) else shown(cell)
+
+
+class SheetRecords(Records):
+    def __init__(self, reading: Reading, first_line: int, rows: Sequence[Sequence[Any]]) -> None:
+        super().__init__(reading, range(first_line, first_line + len(rows)))
+        self.rows = rows
+        names = {"", *map(plain, self.layout.names)}
+        for row, text in enumerate(self.column(self.layout.columns.text[0])):
+            if plain(text[:200]) in names:
+                note_if_no_data(self, row, list(map(cell_text, rows[row])))
+
+    def column(self, column: Column) -> list[str]:
+        return [cell_text(cells[column.position]) if column.position < len(cells) else "" for cells in self.rows]
+
+    def table(self, rows: Sequence[int]) -> Table:
+        layout = self.layout
+        padded = [[*self.rows[row], *[""] * len(layout.names)] for row in rows]
+        columns = [
+            [None if cells[place] == "" else cells[place] for cells in padded] for place in range(len(layout.names))
+        ]
+        return Table(layout.names, columns, typed=True, title=layout.title, sheet=layout.sheet)
+
+
+def read_sheet(name: str, content: bytes, wanted: str | None) -> tuple[str, list[list[Any]]]:
+    """Return the name of the wanted sheet, or of the first that shows anything, and its rows from A1."""
+    calamine = import_extra("python_calamine", extra="tables", purpose="reading a workbook")
+    with _damage(name):
+        if content.startswith(b"PK"):
+            _check_size(name, content)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
+        if wanted:
+            sheet = load(_named(name, [each.name for each in sheets], wanted))
+        else:
+            visible = (each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible)
+            filled = (sheet for sheet in map(load, visible) if sheet.height)
+            if (sheet := next(filled, None)) is None:
+                return "", []
+            if others := [quote(other.name) for other in filled]:
+                progress.warn(f"{name}: only the sheet {quote(sheet.name)} is read. --sheet takes {', '.join(others)}.")
+        _check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return sheet.name, [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
+
+
+@contextmanager
+def _damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (NbsvmError, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a Rust panic is no Exception
+        cause = (
+            f"cannot read it as a workbook ({error}). Save it again without a password; if it is text, give --format."
+        )
+        raise InputError(name, None, cause) from None
+
+
+def _named(name: str, sheets: list[str], wanted: str) -> str:
+    numbered = [sheet for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
+    if found := [sheet for sheet in sheets if plain(sheet) == plain(wanted)] or numbered:
+        return found[0]
+    raise InputError(name, None, f"no sheet {quote(wanted)}. The sheets are: {', '.join(map(quote, sheets))}.")
+
+
+def _check_size(name: str, content: bytes) -> None:
+    """Refuse a workbook that is too large, before calamine asks for the memory. zipfile holds parts to their sizes."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(
+                name, None, f"it unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV."
+            )
+        for part in archive.infolist():
+            with archive.open(part) as stream:
+                rest, rows, columns = b"", 0, 0
+                while chunk := stream.read(1 << 22):
+                    if "sheets/" in part.filename and (cells := _FILLED_CELL.findall(rest + chunk)):
+                        letters, numbers = map(set, zip(*cells, strict=True))
+                        rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
+                    rest = chunk[-200:]
+                _check_extent(name, rows, columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _check_extent(name: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        cause = f"a sheet spans {rows:,} rows x {columns:,} columns, which is over the limit of {MAX_CELLS:,} cells."
+        raise InputError(name, None, f"{cause} Delete any stray cell far from the table, or save it as CSV.")
+
+
+def shortened(cells: Sequence[str]) -> list[str]:
+    """Return a report's texts so that each fits in a cell."""
+    return [cell if len(cell) <= MAX_CHARACTERS else f"{cell[: MAX_CHARACTERS - 3]}..." for cell in cells]
+
+
+def workbook_bytes(table: Table) -> bytes:
+    """Return a workbook of one sheet, in which text stays text."""
+    xlsxwriter = import_extra("xlsxwriter", extra="tables", purpose="writing a workbook")
+    columns = [
+        (table.texts_at if place in table.lists else table.values_at)(place) for place in range(len(table.names))
+    ]
+    top = len(table.title)
+    n_rows = top + 1 + len(columns[0])
+    if n_rows > MAX_ROWS or len(columns) > MAX_COLUMNS:
+        raise NbsvmError(f"a sheet holds {MAX_ROWS:,} rows x {MAX_COLUMNS:,} columns. Write .csv or .parquet.")
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True, "use_zip64": True}) as book:
+        book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same rows give the same bytes
+        sheet = book.add_worksheet(re.sub(r"[][:*?/\\]", " ", table.sheet or "")[:31].strip("'") or None)
+        formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
+
+        def write(row: int, place: int, cell: Any, style: Any = None) -> None:
+            if isinstance(cell, bool):
+                sheet.write_boolean(row, place, cell)
+            elif (
+                isinstance(cell, float | int) and math.isfinite(cell) and (isinstance(cell, float) or abs(cell) < 1e15)
+            ):
+                sheet.write_number(row, place, cell)
+            elif type(cell) in formats and getattr(cell, "year", 1900) >= 1900:
+                sheet.write_datetime(row, place, cell, formats[type(cell)])
+            elif len(text := whole_text(cell)) > MAX_CHARACTERS:
+                cause = f"row {row + 1} has a text of {len(text):,} characters, and a cell holds {MAX_CHARACTERS:,}."
+                raise NbsvmError(f"{cause} Write .csv, .jsonl or .parquet.")
+            elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
+                sheet.write_rich_string(row, place, text[0], text[1], text[2:])
+            elif text:
+                sheet.write_string(row, place, text.encode(errors="replace").decode(), style)
+
+        bold = book.add_format({"bold": True})
+        for row, cells in enumerate([*table.title, table.names]):
+            for place, cell in enumerate(cells):
+                write(row, place, cell, bold if row == top else None)
+        for place, cells in enumerate(columns):
+            for row, cell in enumerate(cells, top + 1):
+                write(row, place, cell)
+            widest = max(len(whole_text(cell)) for cell in (table.names[place], *cells[:1000]))
+            sheet.set_column(place, place, min(widest + 3, WIDEST_COLUMN))
+        sheet.freeze_panes(top + 1, 0)
+        sheet.autofilter(top, 0, n_rows - 1, len(columns) - 1)
+        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    return content.getvalue()
