@@ -48,6 +48,8 @@ def import_extra(module: str, *, extra: str, purpose: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise NbsvmError(
-            f"{purpose} needs the extra '{extra}' ({error}). In nbsvm's source folder, run: pip install '.[{extra}]'"
-        ) from error
+        raise NbsvmError(missing_extra(extra, purpose, error)) from error
+
+
+def missing_extra(extra: str, purpose: str, error: ImportError) -> str:
+    return f"{purpose} needs the extra '{extra}' ({error}). In nbsvm's source folder, run: pip install '.[{extra}]'"

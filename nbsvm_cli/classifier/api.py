@@ -17,10 +17,11 @@ from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.text.repeats import fingerprints
 
+THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
 OWN_OPTIONS = (
     Option("label_sep", Name(), "Each label is a string of several, joined by this."),
     Option("exact_labels", Flag(), "Keep labels apart that differ only in case or form."),
-    Option("threads", Whole(1, 1024), "Use this many cores.", "all"),
+    THREADS,
 )
 
 

@@ -54,6 +54,7 @@ def _classifier(source: Input) -> Description:
         **({"encoder": encoders[0]} if encoders else {}),
         **({"cascade_gate": model.cascade.gate} if model.cascade else {}),
         "multi_label": model.multi_label,
+        "members": model.describe(),
         "n_rows": metadata.n_rows,
         "checksum": metadata.checksum,
         "metric": metadata.metric,

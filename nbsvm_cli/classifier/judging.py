@@ -21,6 +21,8 @@ from nbsvm_cli.formats.documents.records import Documents
 
 Truth = tuple[Label, ...]
 
+MOST_PROBABILITIES, FEWEST_ROWS = 1 << 20, 2048  # that are judged at a time
+
 
 class Prediction(NamedTuple):
     """`score` is the likeliest label's probability, and `label_score` that of the label which the row was given."""
@@ -53,6 +55,12 @@ class Judge:
         return self.model.classes.identity(label) if position is None else position
 
     def judge(self, texts: Sequence[str], truths: Sequence[Truth], weights: Sequence[float] | None = None) -> Judged:
+        most = MOST_PROBABILITIES // len(self.model.classes) + FEWEST_ROWS
+        runs = (slice(start, start + most) for start in range(0, len(texts), most))
+        parts = [self._judge_run(texts[run], truths[run], weights and weights[run]) for run in runs]
+        return Judged(Tally.merged(part.tally for part in parts), [own for part in parts for own in part.predictions])
+
+    def _judge_run(self, texts: Sequence[str], truths: Sequence[Truth], weights: Sequence[float] | None) -> Judged:
         probabilities = self.model.probabilities(texts)
         counts = probabilities.counts().tolist()
         ranked, scores = probabilities.top(max([*counts, DEPTH if self.terms.multi else 1]))

@@ -77,9 +77,9 @@ def command(
     del sources  # what a pipe held
     names = corpus.classes.names
     terms = Terms(corpus.multi, positive_class(corpus.classes, positive, corpus.multi), min_score=0.0)
+    fold_of = deal_folds(corpus, folds, repeats, plan.recipe.seed)
     fitter = Fitter(plan.from_anywhere() if runner.is_cluster else plan, Cache())
     fitter.warm_up(corpus, threads)
-    fold_of = deal_folds(corpus, folds, repeats, plan.recipe.seed)
     validation = CrossValidation(corpus, fold_of, fitter, terms, bool(predictions))
     results = validation.run(threads, runner)
     if predictions:

@@ -57,7 +57,8 @@ class CrossValidation:
         held_out = self.fold_of[fold.repeat] == fold.number
         training, test = self.corpus.take(np.flatnonzero(~held_out)), self.corpus.take(np.flatnonzero(held_out))
         model = self.fitter(training._replace(name=f"{training.name}, less fold {fold.number + 1}"), threads)
-        return Judge(model.on_threads(threads)[0], self.terms, self.listing).judge(test.texts, test.labels)
+        weights = test.weights.tolist() if (self.corpus.weights != 1).any() else None
+        return Judge(model.on_threads(threads)[0], self.terms, self.listing).judge(test.texts, test.labels, weights)
 
     def listed(self, results: Sequence[Judged], places: Sequence[str]) -> Iterator[Listed]:
         """Yield each row's prediction with its fold, and with its repeat if there are several."""
@@ -77,4 +78,6 @@ def deal_folds(corpus: Corpus, folds: int, repeats: int, seed: int) -> Array:
         advice = "Lower --folds." if filled > 1 else "Check --group and --text."
         cause = f"its rows make {filled} group(s), which cannot fill {folds} folds"
         raise InputError(corpus.name, None, f"{cause}: repeated texts stay together, as does each --group. {advice}")
+    if not all(np.bincount(dealt, corpus.weights).all() for dealt in fold_of):
+        raise InputError(corpus.name, None, "a fold has only rows of weight 0, and so no score. Lower --folds.")
     return fold_of

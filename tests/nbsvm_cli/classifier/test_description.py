@@ -48,3 +48,18 @@ def test_other_files_and_damaged_ones_are_refused(nbsvm, cases, tickets):
     assert "too few rows" in nbsvm.fails("info", cases / "bad_too_few_rows.model")
     assert "truncated" in nbsvm.fails("info", input=Path(tickets).read_bytes()[:-9])
     assert "not a vocabulary" in nbsvm.fails("info", tickets, "--features")
+
+
+def test_a_classifier_tells_how_it_was_made(nbsvm, info, rows, tsv):
+    data = rows(100)
+    Path("rows.csv").write_text("body,team\n" + "".join(f"{text},{label}\n" for label, text in data[::-1]))
+    nbsvm("fit", "rows.csv", "--text", "body", "--label", "team", "--features", "tfidf", "-o", "model")
+    nbsvm("fit", tsv(data), "-o", "same")
+    nbsvm("fit", tsv(data[1:]), "-o", "other")
+    model = info("model")
+    assert (model["classes"], model["rows"], model["n_rows"]) == (["c0", "c1", "c2"], [34, 33, 33], 100)
+    assert model["columns"].items() >= {"text": ["body"], "label": "team"}.items()
+    assert "--features tfidf" in model["options"]
+    assert [member["kind"] for member in model["members"]] == ["tfidf"]
+    assert 0.4 < model["held_out_score"] <= 1
+    assert model["checksum"] == info("same")["checksum"] != info("other")["checksum"]

@@ -56,3 +56,24 @@ def test_repeats_deal_new_folds_whose_scores_follow_from_the_predictions(nbsvm, 
 def test_svmlight_is_sent_to_sweep(nbsvm, cases):
     assert "nbsvm sweep --folds" in nbsvm.fails("cv", cases / "clean.svm")
     assert "nbsvm sweep --folds" in nbsvm.fails("cv", input=(cases / "same_tabs.svm").read_bytes())
+
+
+def test_fewer_groups_than_folds_are_refused(nbsvm, rows, tsv):
+    assert "make 6 group(s), which cannot fill 10 folds" in nbsvm.fails("cv", tsv(rows(6) * 5))
+
+
+def test_no_label_is_an_answer(nbsvm, rows, tsv):
+    data = tsv([("" if label < "c2" else label, text) for label, text in rows(200, 4, signal=0.9)])
+    report = json.loads(nbsvm("cv", data, "--label-sep", ",", "--folds", 3, "--json"))
+    assert min(report["accuracy"], report["p_at_1"]) > 0.85
+    assert report["coverage"][0] == {"min_score": 0, "coverage": 1, "accuracy": report["accuracy"]}
+
+
+def test_rows_of_no_weight_are_neither_learnt_nor_scored(nbsvm, rows):
+    lines = [f"{label},{text},1" for label, text in rows(60, signal=1)] + [
+        f"c0,{text},0" for _, text in rows(60, seed=1)
+    ]
+    Path("rows.csv").write_text("\n".join(["label,text,weight", *lines]))
+    report = json.loads(nbsvm("cv", "rows.csv", "--weight", "weight", "--folds", 3, "--json"))
+    assert [each["support"] for each in report["classes"]] == [20, 20, 20]
+    assert report["accuracy"] > 0.85
