@@ -17,7 +17,8 @@ from nbsvm_cli.errors import NbsvmError, OptionError, StdoutClosed
 # A command's module is imported only when it runs: imports are most of a small job's time.
 SECTIONS = {
     "Text in, labels out": {
-        name: f"nbsvm_cli.commands.{name}" for name in ("fit", "cv", "classify", "evaluate", "explain", "info")
+        name: f"nbsvm_cli.commands.{name}"
+        for name in ("fit", "cv", "classify", "evaluate", "compare", "explain", "info")
     },
     "NBSVM stages": {
         name: f"nbsvm_cli.commands.{name.replace('-', '_')}"

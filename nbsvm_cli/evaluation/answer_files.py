@@ -1,0 +1,180 @@
+"""Reading back what `predict` and `classify` write."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.core.rows import Array
+from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.evaluation.answer_key import AnswerKey
+from nbsvm_cli.evaluation.comparison import System
+from nbsvm_cli.evaluation.metrics import SCORE_METRICS
+from nbsvm_cli.formats.documents.cells import as_text, whole_text
+from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
+from nbsvm_cli.formats.documents.layout import Column, TextOptions
+from nbsvm_cli.formats.documents.reader import TextInput
+from nbsvm_cli.formats.documents.sample import most
+from nbsvm_cli.formats.files import Input, name_of
+
+Cells = Sequence[Any]
+
+SAMPLE_ROWS = 1000
+_HEADS = ("predicted", "predicted_1", "label", "label_1", "score")
+
+
+class Columns(NamedTuple):
+    """With `of_positive`, the scores are those of the positive class, and else of each row's answer."""
+
+    labels: Cells | None
+    scores: Cells | None = None
+    of_positive: bool = False
+
+
+def read_answers(source: Input, key: AnswerKey, metric: str, positive: int | None) -> System:
+    """Return a file's answer to each of the key's rows, with scores if the metric needs them."""
+    file = _AnswerFile(source, key, positive)
+    columns = file.under_a_header() or file.without_a_header()
+    answers = None if columns.labels is None else file.answers(columns.labels)
+    if metric in SCORE_METRICS:
+        return System(answers, file.scores(columns, answers, metric))
+    if answers is None:
+        raise InputError(file.name, None, f"it has only scores, and {metric} needs labels. Try --metric auc.")
+    return System(answers)
+
+
+class _AnswerFile:
+    def __init__(self, source: Input, key: AnswerKey, positive: int | None) -> None:
+        self.name, self._source, self._key, self._positive = name_of(source), source, key, positive
+        self._parser = LabelParser(key.options.label_sep or ("," if key.multi else None))
+
+    def _input(self, **options: Any) -> TextInput:
+        """--append keeps the rows' encoding, and all else is UTF-8."""
+        fallback = {} if self._key.options.encoding == "utf-8" else {"encoding": self._key.options.encoding}
+        return TextInput([self._source], TextOptions(trained=fallback, **options), purpose="answer", whole=True)
+
+    def _aligned(self, rows: Cells) -> list[Any]:
+        if (places := self._key.places_among(len(rows))) is None:
+            cause = f"it has {len(rows):,} answers, but {self._key.name} has {len(self._key.truth):,} rows."
+            raise InputError(self.name, None, f"{cause} Give the answers to these rows, in their order.")
+        return [rows[place] for place in places]
+
+    def under_a_header(self) -> Columns | None:
+        for head in _HEADS:
+            data = self._input(text=(head,), header=True)
+            try:
+                layout = data.open(self._source).reading.layout
+            except InputError:  # no such column
+                continue
+            if layout.has_header or layout.format in ("json", "jsonl"):
+                return self._by_names(data, layout.names)
+        return None
+
+    def _by_names(self, data: TextInput, names: Sequence[str]) -> Columns:
+        def last(pattern: str) -> int | None:
+            return max((place for place, name in enumerate(names) if re.fullmatch(pattern, name)), default=None)
+
+        batches = [(batch.records, batch.rows) for batch in data.batches() if batch.records]
+
+        def cells(place: int) -> list[Any]:
+            columns = ((records.column(Column(place, names[place])), rows) for records, rows in batches)
+            return self._aligned([column[row] for column, rows in columns for row in rows])
+
+        own = self._key.layout.names if self._key.layout else ()
+        appended = len(names) > len(own) > 0 and names[: len(own)] == own
+        patterns = [r"predicted_1(_\d+)?", r"predicted(_\d+)?", *([] if appended else ["label", "label_1"])]
+        label = next((place for place in map(last, patterns) if place is not None), None)
+        if label is None or (appended and label < len(own)):
+            if (score := last(r"score(_\d+)?")) is None:
+                raise InputError(self.name, None, "it has no column `predicted`. Give what `classify` wrote.")
+            return Columns(None, cells(score), of_positive=True)
+        scored = label + 1 < len(names) and names[label + 1].startswith("score")
+        columns = [cells(label), *([cells(label + 1)] if scored else [])]
+        if "label_score" in names:
+            order = self._order_of_lines(cells(0))
+            columns = [[column[row] for row in order] for column in columns]
+        return Columns(columns[0], columns[1] if scored else None)
+
+    def _order_of_lines(self, places: Cells) -> list[int]:
+        """Undo the sorting of --predictions."""
+        lines = list(map(whole_text, places))
+        if self._key.ids and sorted(lines) == sorted(set(self._key.ids)):
+            return list(map({line: row for row, line in enumerate(lines)}.__getitem__, self._key.ids))
+        if all(map(str.isdecimal, lines)) and sorted(map(int, lines)) == self._key.lines:
+            return sorted(range(len(lines)), key=lambda row: int(lines[row]))
+        cause = f"it is sorted, and its first column is not the lines of {self._key.name}."
+        raise InputError(self.name, None, f"{cause} Give the --id that it was made with.")
+
+    def without_a_header(self) -> Columns:
+        lines = [line.removesuffix("\r") for batch in self._input(format="lines").batches() for line in batch.texts]
+        if lines and re.match("labels[ \t]", lines[0]) and len(lines) == len(self._key.truth) + 1:
+            return self._with_probabilities([line.split(lines[0][len("labels")]) for line in lines])
+        lines = self._aligned(lines)
+        rows = [line.split("\t") for line in lines]
+        if most(
+            [start in " ".join(line.split()) for start, line in zip(self._key.starts, lines, strict=False) if start]
+        ):
+            layout = self._key.layout  # each line starts with its row, as from --append
+            added = min(map(len, rows)) - (len(layout.names) if layout and layout.format == "tsv" else 1)
+            if added < 1:
+                raise InputError(self.name, None, "it has the rows, but no answers. Give what `classify` wrote.")
+            rows = [cells[-added:] for cells in rows]
+        columns: list[Cells] = list(zip_longest(*rows, fillvalue=""))
+        if len(columns) > 1 and self._are_ids(*columns[:2]):
+            del columns[0]
+        if not self._known_share(columns[0]) and all(re.fullmatch(r"[01]\.[0-9]+", cell) for cell in columns[-1]):
+            return Columns(None, columns[-1], of_positive=True) if len(columns) <= 2 else Columns(columns[0])
+        return Columns(columns[0], columns[1] if len(columns) > 1 else None)
+
+    def _with_probabilities(self, rows: list[list[str]]) -> Columns:
+        """Read `predict -b 1`, whose first line names the columns."""
+        labels, *columns = zip_longest(*rows, fillvalue="")
+        wanted = (column[1:] for column in columns if self._key.position(column[0]) == self._positive)
+        return Columns(labels[1:], next(wanted, None), of_positive=True)
+
+    def _are_ids(self, first: Cells, second: Cells) -> bool:
+        known = self._known_share(first)
+        is_unlike_labels = known < 0.5 or len(set(first)) == len(first)
+        return list(first) == self._key.ids or (is_unlike_labels and self._known_share(second) > known)
+
+    def _known_share(self, cells: Cells) -> float:
+        """Return the share of the first answers that have a label of the key."""
+        answers = [labels for labels in map(self._labels, cells[:SAMPLE_ROWS]) if labels]
+        known = [any(self._key.position(label) is not None for label in labels) for labels in answers]
+        return sum(known) / len(known) if known else 1.0
+
+    def _labels(self, cell: Any) -> Labels:
+        if isinstance(cell, str) and cell.startswith("'") and as_text(cell[1:]) == cell:
+            cell = cell[1:]
+        with suppress(ValueError):
+            return self._parser(cell) or ()
+        return (whole_text(cell),)
+
+    def answers(self, cells: Cells) -> list[tuple[int, ...]]:
+        written = list(map(self._labels, cells))
+        numbered = {labels: self._key.numbers(labels) for labels in dict.fromkeys(written)}
+        given = [number for numbers in numbered.values() for number in numbers]
+        if given and min(given) >= len(self._key.classes):
+            example = next(filter(None, written))[0]
+            cause = f"its answers, such as {quote(example)}, are not the labels of {self._key.name}."
+            raise InputError(self.name, None, f"{cause} If one file has names and the other numbers, give --names.")
+        return list(map(numbered.__getitem__, written))
+
+    def scores(self, columns: Columns, answers: Sequence[tuple[int, ...]] | None, metric: str) -> Array:
+        """Return numbers that rank the rows from the negative class to the positive."""
+        try:
+            scores = np.array([float(cell) for cell in columns.scores or [""]])
+        except (TypeError, ValueError):
+            scores = np.array([np.nan])
+        if not np.isfinite(scores).all() or not (columns.of_positive or all(answers or ())):
+            cause = f"{metric} needs a label and a score for every row."
+            raise InputError(self.name, None, f"{cause} Write the answers with --scores, and without --min-score.")
+        if columns.of_positive or answers is None:
+            return scores
+        is_positive = np.array([own == (self._positive,) for own in answers])
+        if 0 <= scores.min() < 0.5 and scores.max() <= 1 and is_positive.any() and not is_positive.all():
+            return scores if scores[is_positive].mean() > scores[~is_positive].mean() else -scores  # of one fixed class
+        return np.where(is_positive, 1, -1) * np.abs(scores)  # a decision value, or the answer's own probability
