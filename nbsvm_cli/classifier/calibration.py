@@ -67,5 +67,8 @@ class Cascade(NamedTuple):
 
 
 def certainty(probabilities: Array, multi: bool) -> Array:
-    """Return each row's probability of its best class, or with several labels of its least sure yes or no."""
-    return np.maximum(probabilities, 1 - probabilities).min(axis=1) if multi else probabilities.max(axis=1)
+    """Return the best class's share of the best two, or with several labels the least sure yes or no's probability."""
+    if multi:
+        return np.maximum(probabilities, 1 - probabilities).min(axis=1)
+    best_two = np.partition(probabilities, -2, axis=1)[:, -2:]
+    return best_two[:, 1] / best_two.sum(axis=1)

@@ -14,7 +14,8 @@ from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.evaluation.metrics import Matching, score
 
 DEFAULT_THRESHOLD = 0.5
-MOST_CHANGED = 0.002  # the share of held-out rows whose answer the cascade may change
+MOST_LOST = 0.0005  # the accuracy that the cascade may be expected to cost
+LEAST_GATE = 0.9  # held-out rows may all be easier than those to come
 
 
 class Sums(NamedTuple):
@@ -83,9 +84,13 @@ class HeldOut:
         return whole.with_bias(biases.whole), cascade, self.score(probabilities, default_metric(self._task))
 
     def _gate(self, cheap: Probabilities, whole: Probabilities) -> float:
-        """Return the least certainty from which the cheap members nearly always answer as the whole blend does."""
-        certainties = certainty(cheap.values, self._task.corpus.multi)
-        changed = certainties[~Matching(Rows.of(whole.answers()), Rows.of(cheap.answers())).right]
-        allowed = int(MOST_CHANGED * len(certainties))
-        too_many = np.sort(changed)[::-1][allowed] if len(changed) > allowed else 0.0
-        return max(float(np.nextafter(too_many, 2)), 0.5)
+        """Return the least certainty from which the cheap members' answers are as good as the whole blend's.
+
+        A changed answer costs what the blend expects it to, which is steadier than counting the few that were wrong.
+        """
+        certainties, of_whole = (certainty(each.values, self._task.corpus.multi) for each in (cheap, whole))
+        is_changed = ~Matching(Rows.of(whole.answers()), Rows.of(cheap.answers())).right
+        surest_first = np.argsort(-certainties, kind="stable")
+        lost = np.cumsum(((2 * of_whole - 1) * is_changed)[surest_first])
+        too_costly = certainties[surest_first[lost > MOST_LOST * len(lost)]]
+        return max(float(np.nextafter(too_costly.max(initial=0), 2)), LEAST_GATE)

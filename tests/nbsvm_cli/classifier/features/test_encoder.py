@@ -172,6 +172,7 @@ def test_without_the_option_nothing_of_it_is_imported():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
 
-def test_the_real_encoder_routes_paraphrases(nbsvm, root, real_encoder):
-    nbsvm("fit", root / "data" / "tickets.csv", "--encoder", real_encoder, "-o", "model")
-    assert nbsvm("classify", "model", input="billed double\nsoftware freezes\n").split() == ["billing", "bug"]
+def test_the_real_encoder_knows_words_that_training_never_had(real_encoder):
+    texts = ["my dog barks", "a cat sleeps", "the horse runs", "my car stalls", "a bus stops", "the train leaves"]
+    model = nbsvm_cli.fit(texts, [0, 0, 0, 1, 1, 1], encoder=real_encoder)
+    assert model.predict(["puppy", "tram", "kitten", "taxi"]) == ["0", "1", "0", "1"]
