@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from reproduction import accuracy, blog, encoder, many_labels, paper, robustness, sizes, wrong_labels
+from reproduction import accuracy, blog, encoder, many_labels, paper, robustness, sizes, stages, wrong_labels
 from reproduction.datasets import BENCHMARKS
 from reproduction.results import Results
 
@@ -18,6 +18,7 @@ TABLES = {
     "scope": ("Text out of scope", robustness.scope_table),
     "wrong-labels": ("Finding wrong labels", wrong_labels.table),
     "encoder": ("A sentence encoder", encoder.table),
+    "stages": ("The stage commands", stages.table),
     "paper": ("Wang and Manning's table", paper.table),
     "blog": ("The NBSVM blog post's experiment", blog.table),
 }

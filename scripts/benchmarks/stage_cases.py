@@ -1,9 +1,13 @@
 """The speed of the stage commands, and of SCDV's."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from shlex import quote
 
 from benchmarks.case import IMPORTS, PROGRAM, Case, Peer
 from benchmarks.inputs import recipe
+
+GRID_LOOP = quote(str(Path(__file__).resolve().with_name("grid_loop.sh")))
 
 
 def liblinear_predict(data: str, model: str, times: int = 1) -> Peer:
@@ -35,6 +39,9 @@ def two_classes() -> Iterator[Case]:
     loop = "for b in 0 0.5 1; do nbsvm model-modif $b < imdb.model > out0; nbsvm predict imdb.test.new out0 out; done"
     yield Case("3 x model-modif, predict", "imdb", loop, liblinear_predict(*files, 3))
     yield Case("sweep, 11 betas", "imdb", "nbsvm sweep imdb.test.new imdb.model", liblinear_predict(*files, 11))
+    grid = "nbsvm sweep rt-s.train.svm --folds 10 --alphas 0.1,0.25,1 --costs 0.1,1,10 -o out"
+    in_bash = Peer("the stages in a parallel bash loop", f"bash {GRID_LOOP} rt-s.train.svm > out")
+    yield Case("sweep --folds 10, 99 settings", "rt-s", grid, in_bash)
     for title, command in (
         ("calc-lcr", "nbsvm calc-lcr 1" + " imdb.train.svm" * 10 + " -o out"),
         ("predict", "cat" + " imdb.test.new" * 10 + " | nbsvm predict - imdb.model out"),

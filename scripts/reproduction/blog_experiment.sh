@@ -34,7 +34,7 @@ for label in 1 -1; do
     echo "Error: class $label of $data has no rows left for testing after $per_class. Lower PER_CLASS." >&2
     exit 1
   fi
-  nbsvm split class "train.$label" "test.$label" --test-size "$share"
+  nbsvm split class "train.$label" "test.$label" --test-size "$share" --split-repeats
 done
 cat train.1 train.-1 > train
 cat test.1 test.-1 > test

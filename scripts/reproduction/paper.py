@@ -39,13 +39,13 @@ def table(corpora: Path, names: Collection[str], results: Results) -> str:
 def measure(files: Sequence[Path], order: int) -> dict[str, float]:
     """Return each method's accuracy in percent: over the folds of one file, or of a training and a test file."""
     with scratch() as folder:
-        parts = vectorized(files, order, folder)
+        parts = vectorized(files, folder, "--ngrams", order)
         return cross_validate(*parts) if len(parts) == 1 else train_and_test(*parts)
 
 
-def vectorized(files: Sequence[Path], order: int, folder: Path) -> list[Path]:
+def vectorized(files: Sequence[Path], folder: Path, *options: object) -> list[Path]:
     parts = [folder / name for name in ("train.svm", "test.svm")[: len(files)]]
-    nbsvm("vectorize", files[0], "--ngrams", order, "--save-vocab", folder / "vocab", "-o", parts[0])
+    nbsvm("vectorize", files[0], *options, "--save-vocab", folder / "vocab", "-o", parts[0])
     for text, part in zip(files[1:], parts[1:], strict=True):
         nbsvm("vectorize", text, "--vocab", folder / "vocab", "-o", part)
     return parts

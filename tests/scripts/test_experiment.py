@@ -1,6 +1,7 @@
 """The example experiment Makefile."""
 
 import csv
+import re
 import shutil
 import subprocess
 from itertools import product
@@ -8,6 +9,8 @@ from itertools import product
 import pytest
 
 pytestmark = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+
+SETTINGS = ("ngrams", "alpha", "cost", "beta")
 
 
 @pytest.fixture
@@ -17,8 +20,7 @@ def make(root, work, installed, monkeypatch):
 
     def run(*settings):
         command = ["make", "-j2", "-f", root / "scripts/experiment.mk", *settings]
-        lines = subprocess.check_output(command, text=True).splitlines()
-        return sorted(line.split()[1] for line in lines if line.startswith("nbsvm "))
+        return sorted(re.findall(r"(?m)^\s*nbsvm ([a-z-]+) ", subprocess.check_output(command, text=True)))
 
     return run
 
@@ -30,29 +32,31 @@ def results(work):
 
 def test_each_stage_runs_once_and_only_what_changed_runs_again(make, root, work):
     (work / "data").symlink_to(root / "data")
-    grid = ["ALPHAS=0.25 1", "COSTS=1", "BETAS=0,1"]
-    assert make(*grid) == sorted(["split", *2 * ["vectorize", "calc-lcr", "train", "sweep"]])
+    out, grid = work / "build/experiment", ["ALPHAS=0.25 1", "COSTS=1", "BETAS=0,1"]
+    final = [*2 * ["calc-lcr", "train", "predict"], "compare"]
+    assert make(*grid) == sorted(["split", *2 * ["vectorize", "vectorize", "sweep"], *final])
     table = results(work)
-    assert sorted((row["alpha"], row["C"], row["beta"]) for row in table) == list(product(["0.25", "1"], "1", "01"))
+    systems = [row for row in table if row["method"] == "nbsvm"]
+    assert sorted((row["ngrams"], row["alpha"], row["beta"]) for row in systems) == list(
+        product("12", ["0.25", "1"], "01")
+    )
     accuracies = [float(row["accuracy"]) for row in table]
     assert accuracies == sorted(accuracies, reverse=True)
+    second = next(row for row in systems if row["ngrams"] != systems[0]["ngrams"])
+    for name, row in (("best", systems[0]), ("second", second)):
+        assert (out / f"{name}.system").read_text().split() == [f"{key}={row[key]}" for key in SETTINGS]
+    assert "McNemar" in (out / "comparison.txt").read_text()
 
-    written = (work / "build/experiment/results.tsv").stat().st_mtime_ns
     assert make(*grid) == []
-    assert (work / "build/experiment/results.tsv").stat().st_mtime_ns == written
-
-    for name in ("results.tsv", "1_1.sweep", "1_1.model"):  # as Ctrl-C during the last training leaves it
-        (work / "build/experiment" / name).unlink()
-    assert make(*grid) == ["sweep", "train"]
-    assert results(work) == table
-
-    assert make(*grid, "ALPHAS=1") == []
-    assert results(work) == [row for row in table if row["alpha"] == "1"]
-    assert make(*grid, "ALPHAS=1", "NORM=after") == ["sweep", "train"]
+    for name in ("comparison.txt", "best.answers"):  # as Ctrl-C during the last training leaves it
+        (out / name).unlink()
+    assert make(*grid) == ["calc-lcr", "compare", "predict", "train"]
 
 
 def test_three_classes_in_named_columns(make, work):
     rows = [f"{word} number {number},{word}s" for word in ("cat", "dog", "owl") for number in range(5)]
     (work / "pets.csv").write_text("\n".join(["my note,kind", *rows]))
-    make("DATA=pets.csv", "READ=--text 'my note' --label kind", "ALPHAS=1", "COSTS=1", "BETAS=1")
-    assert [(row["correct"], row["rows"]) for row in results(work)] == [("3", "3")]
+    settings = ["DATA=pets.csv", "READ=--text 'my note' --label kind", "NGRAMS=1", "FOLDS=2", "ALPHAS=1", "BETAS=1"]
+    make(*settings, "COSTS=1 10", "METRIC=macro-f1")
+    assert [(row["macro-f1"], row["rows"]) for row in results(work) if row["method"] == "nbsvm"] == [("100", "24")] * 2
+    assert make(*settings, "COSTS=1 2", "build/experiment/results.tsv") == ["sweep"]
