@@ -99,7 +99,7 @@ def ratios(chance: Random) -> bool:
     from nbsvm_cli.formats.ratio_file import format_ratios, read_ratios
 
     INPUT.write_bytes(mutated(chance, [*cases("*.lcr"), b"# labels 3 1 2\n1\t1\t-2\t0.5\n4\t0\t1e-3\t7\n"]))
-    list(format_ratios(read_ratios(str(INPUT))))
+    format_ratios(read_ratios(str(INPUT)))
     data, model = ROOT / "tests/cases/clean.svm", ROOT / "tests/cases/clean.model"
     return run("data2lcr", INPUT, data) | run("sweep", "--lcr", INPUT, data, model)
 
@@ -107,12 +107,29 @@ def ratios(chance: Random) -> bool:
 def model(chance: Random) -> bool:
     from nbsvm_cli.formats.liblinear_model import format_model, read_model
 
-    INPUT.write_bytes(mutated(chance, cases("clean.model", "ok*.model")))
+    INPUT.write_bytes(
+        mutated(chance, [*cases("clean.model", "ok*.model"), cases("clean.model")[0] + b"# nbsvm beta=0.5\n"])
+    )
     first = read_model(str(INPUT))
     Path("again").write_bytes(b"".join(format_model(first)))
     assert read_model("again").weights.tolist() == first.weights.tolist()
     data = ROOT / "tests/cases/clean.svm"
+    run("explain", INPUT, *chance.choice(((), ("--lcr", data.with_suffix(".lcr")))))
+    run("sweep", data, INPUT, "--lcr", data.with_suffix(".lcr"), "--metric", chance.choice(("auc", "f1", "macro-f1")))
     return run("predict", data, INPUT, *chance.choice(((), ("-b", 1)))) | run("sweep", data, INPUT)
+
+
+def grid(chance: Random) -> bool:
+    """Cross-validate a few rows, with repeats, rare classes and rows without features."""
+    labels = chance.choices(chance.choice(((0, 1), (-1, 1, 1, 7), (1, 2, 3, 4))), k=chance.randint(1, 12))
+    pairs = ([f"{i}:{chance.choice((1, -2))}" for i in (1, 2, 5, 90) if chance.random() < 0.4] for _ in labels)
+    choices = {"--folds": (2, 3, 9), "--norm": ("after", "before", "none"), "-s": range(8), "-B": (-1, 0, 1)}
+    choices["--metric"] = ("accuracy", "macro-f1", "f1", "auc")
+    flags = [f"{flag} {chance.choice(values)}" for flag, values in choices.items()]
+    flags += chance.sample(("--baseline", "--split-repeats", "--json", "--alphas 1e-9,1e9"), 2)
+    rows = (" ".join([str(label), *own]) for label, own in zip(labels, pairs, strict=True))
+    INPUT.write_text(f"# {' '.join(flags)}\n" + "\n".join(rows))
+    return run("sweep", INPUT, *" ".join(flags).split())
 
 
 def vectors(chance: Random) -> bool:
@@ -257,7 +274,7 @@ def train(chance: Random) -> bool:
 
 TARGETS: dict[str, Callable[[Random], bool]] = {
     target.__name__: target
-    for target in (svmlight, ratios, model, vectors, text, tokens, vocabulary, classifier, scdv, train)
+    for target in (svmlight, ratios, model, grid, vectors, text, tokens, vocabulary, classifier, scdv, train)
 }
 
 
