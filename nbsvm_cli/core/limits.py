@@ -67,7 +67,7 @@ def check_table(n_features: int, n_classes: int, *, bytes_each: int) -> None:
     """Refuse a features x classes table that is past the limits or cannot fit in memory."""
     check_classes(n_classes)
     table = f"a table of {n_features:,} features x {n_classes:,} classes"
-    advice = "Use fewer features (--min-df, --max-features)."
+    advice = "Use fewer features (--min-df, --max-features), and check that the labels are not ids."
     if n_features * n_classes > MAX_WEIGHTS:
         raise NbsvmError(f"{table} is over the limit of {MAX_WEIGHTS:,} weights. {advice}")
     check_memory(n_features * n_classes * bytes_each, table, advice)

@@ -85,7 +85,7 @@ class PresenceCounter:
             self._numbering.add(seen)
         places = self._numbering.add(features)[0]
         self._size = self._numbering.size
-        check_table(self._size, n_classes, bytes_each=6)
+        check_table(self._size, n_classes, bytes_each=16)  # what `train` will need
         return places
 
     def _counts_of(self, label: int) -> Array:
