@@ -10,12 +10,14 @@ import numpy as np
 from nbsvm_cli.core.limits import check_table
 from nbsvm_cli.core.rows import Array, Rows, grown
 from nbsvm_cli.core.table import KeyNumbering
+from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.fields import pieces
 from nbsvm_cli.formats.ratio_file import Ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput
 from nbsvm_cli.weighting.ratios import blog_log_share, log_count_ratio, no_features, one_class_only
 
 DIRECT_COUNTS = 1 << 25  # up to this many indices x classes, a feature's index is its place, which spares a hash table
+MOST_COUNTS_FOR_IDS = 1 << 27  # past this, labels that look like ids are refused before they fill the memory
 
 
 class Presence(NamedTuple):
@@ -49,13 +51,13 @@ class PresenceCounter:
     def add_rows(self, labels: Array, rows: Rows) -> None:
         order = np.argsort(labels, kind="stable")
         distinct, starts = np.unique(labels[order], return_index=True)
-        placed = Rows(rows.indptr, self._places(rows.indices, distinct.tolist()))
+        placed = Rows(rows.indptr, self._places(rows.indices, distinct.tolist(), len(rows)))
         for label, own in zip(distinct.tolist(), np.split(order, starts[1:]), strict=True):
             placed.count(self._counts_of(label)[:, None], rows=own)
             self._rows[label] += len(own)
 
     def add_counts(self, other: Presence) -> None:
-        places = self._places(other.features, other.rows)
+        places = self._places(other.features, other.rows, other.rows.total())
         for label, counts in other.counts.items():
             self._counts_of(label)[places] += counts
         self._rows += other.rows
@@ -71,7 +73,7 @@ class PresenceCounter:
         self._keep(places)
         return Presence(features.astype(np.int32), self._counts, self._rows)
 
-    def _places(self, features: Array, labels: Iterable[int]) -> Array:
+    def _places(self, features: Array, labels: Iterable[int], n_rows: int) -> Array:
         """Return where the features are counted, having checked that there is room for them and for the labels."""
         n_classes = len(self._counts) + sum(label not in self._counts for label in labels)
         size = max(self._size, int(features.max(initial=-1)) + 1)
@@ -85,6 +87,8 @@ class PresenceCounter:
             self._numbering.add(seen)
         places = self._numbering.add(features)[0]
         self._size = self._numbering.size
+        if self._size * n_classes > MOST_COUNTS_FOR_IDS and n_classes > 0.9 * (self._rows.total() + n_rows):
+            raise NbsvmError("nearly every row has a label of its own. Start each row with its class, not an id.")
         check_table(self._size, n_classes, bytes_each=16)  # what `train` will need
         return places
 

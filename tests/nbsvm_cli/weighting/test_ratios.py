@@ -75,3 +75,15 @@ def test_binary_baselines(nbsvm):
     rows = "1 1:3 2:-1 5:0.5 6:2 7:0\n-1\n"
     assert nbsvm("data2binary", input=rows) == "1 1:1 2:1 5:1 6:1\n-1\n"
     assert nbsvm("data2binary", "--unit", input=rows) == "1 1:0.5 2:0.5 5:0.5 6:0.5\n-1\n"
+
+
+def test_ids_in_place_of_labels_are_refused_before_they_fill_the_memory(nbsvm):
+    rows = "".join(f"{row} {row}:1\n" for row in range(1, 20_000))
+    assert "not an id" in nbsvm.fails("calc-lcr", 1, input=rows)
+
+
+def test_more_than_ten_thousand_classes_are_counted(nbsvm):
+    rows = "".join(f"{row} {row % 2 + 1}:1\n" for row in range(12_000))
+    found = ratios(nbsvm, 1, input=rows)  # class 0 has p = (2, 1) and q = (6000, 6001)
+    assert found.shape == (2, 12_000)
+    assert_allclose(found[:, 0], np.log(np.array([2 / 6000, 1 / 6001]) * 12_001 / 3), rtol=1e-8)
