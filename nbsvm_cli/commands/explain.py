@@ -53,14 +53,10 @@ def command(
       nbsvm explain svm.model --names vocab --lcr train.lcr --beta 0.25
     """
     source = rereadable(model)
-    if not is_container(source):
-        if text:
-            raise click.UsageError(
-                "only a model from `fit` explains TEXT. Leave it out to list the strongest features."
-            )
+    if not text and not is_container(source):
         sections = _classes(_liblinear_features(source, names, lcr, beta, top))
     elif names or lcr or beta is not None:
-        raise click.UsageError("--names, --lcr and --beta are for liblinear models, not those of `fit`.")
+        raise click.UsageError("--names, --lcr and --beta list a liblinear model's features, and take no TEXT.")
     elif text:
         sections = _documents(Classifier.load(source), text, reading, top, bool(html))
     else:

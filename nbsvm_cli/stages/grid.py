@@ -10,7 +10,7 @@ import numpy as np
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import workers_that_fit
 from nbsvm_cli.core.parallel import forked_map
-from nbsvm_cli.core.rows import Array, Rows, pointers
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.liblinear_model import LinearModel
@@ -130,11 +130,7 @@ class CrossValidation:
         return dict(self._nbsvm(job.alpha, presence, train, test, warnings)), warnings
 
     def _block(self, chosen: Array) -> Block:
-        starts, sizes = self._rows.indptr[chosen], self._rows.sizes[chosen]
-        indptr = pointers(sizes)
-        entries = np.repeat(starts - indptr[:-1], sizes) + np.arange(indptr[-1])
-        rows = Rows(indptr, self._rows.indices.take(entries))
-        return Block(self._name, chosen + 1, self._labels[chosen].astype(np.float64), rows)
+        return Block(self._name, chosen + 1, self._labels[chosen].astype(np.float64), self._rows.take(chosen))
 
     def _check_fold(self, job: Job, presence: Presence, test: Block) -> None:
         if len(presence.rows) < 2:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.limits import check_table
+from nbsvm_cli.core.limits import check_classes, check_table
 from nbsvm_cli.core.rows import Array, Rows, grown
 from nbsvm_cli.core.table import KeyNumbering
 from nbsvm_cli.errors import NbsvmError
@@ -76,6 +76,7 @@ class PresenceCounter:
     def _places(self, features: Array, labels: Iterable[int], n_rows: int) -> Array:
         """Return where the features are counted, having checked that there is room for them and for the labels."""
         n_classes = len(self._counts) + sum(label not in self._counts for label in labels)
+        check_classes(n_classes)
         size = max(self._size, int(features.max(initial=-1)) + 1)
         if not self._numbering and size * n_classes <= DIRECT_COUNTS:
             self._size = size

@@ -8,6 +8,7 @@ import click
 
 from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
 from nbsvm_cli.core.parallel import available_cores
+from nbsvm_cli.weighting.options import NORMS
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -56,7 +57,7 @@ names_option = click.option("--names", type=INPUT, help="Name the classes as thi
 def norm_option(default: str) -> Decorator:
     return click.option(
         "--norm",
-        type=click.Choice(("after", "before", "none")),
+        type=click.Choice(NORMS),
         help=f"Divide r * f by its length, by the length of f, or by nothing.  [default: {default}]",
     )
 

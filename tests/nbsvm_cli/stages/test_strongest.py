@@ -47,7 +47,7 @@ def test_a_model_of_data2lcr_rows_asks_for_the_ratios(nbsvm, tickets, work):
 def test_a_smaller_vocabulary_and_text_are_refused(nbsvm, cases, tickets):
     nbsvm("vectorize", tickets, "--save-vocab", "vocab", "--max-features", 2)
     assert "3 features" in nbsvm.fails("explain", cases / "clean.model", "--names", "vocab")
-    assert "from `fit`" in nbsvm.fails("explain", cases / "clean.model", tickets)
+    assert "liblinear model" in nbsvm.fails("explain", cases / "clean.model", tickets)
 
 
 def test_explain_leaves_a_loops_stdin_alone(nbsvm, installed, tickets):
