@@ -17,7 +17,6 @@ from nbsvm_cli.commands.options.common import (
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.formats.files import write_lines
 from nbsvm_cli.formats.liblinear_model import SOLVER_NAMES, is_classifier
 from nbsvm_cli.formats.svmlight import SvmlightInput
@@ -110,7 +109,11 @@ def command(
     """
     if taken := tags.keys() & {metric, *(GRID_COLUMNS if folds else ())}:
         raise click.UsageError(f"the table has a column {min(taken)} already. Give --tag another KEY.")
-    picture = Plot(plot) if plot else None
+    picture = None
+    if plot:
+        from nbsvm_cli.evaluation.plots import Plot
+
+        picture = Plot(plot)
     rows = SvmlightInput(data, zero_based, threads)
     if folds and not model:
         if lcr:

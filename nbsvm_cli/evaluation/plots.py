@@ -34,10 +34,10 @@ class Plot:
         betas: Sequence[float],
         curves: Mapping[str, Sequence[float]],
         spreads: Mapping[str, Sequence[float]] | None = None,
-        metric: str = "accuracy",
+        metric: str = "accuracy (%)",
     ) -> None:
-        """Draw a metric in percent against beta: a line for each named curve, in a band of its standard deviation."""
-        label = f"{metric} (%)" + (", mean ± sd of the folds" if spreads else "")
+        """Draw a metric against beta: a line for each named curve, in a band of its standard deviation."""
+        label = metric + (", mean ± sd of the folds" if spreads else "")
         axes = self._figure.add_subplot(xlabel="β (0: Naive Bayes, 1: the SVM)", ylabel=label)
         order = np.argsort(betas)
         x = np.take(betas, order)

@@ -16,18 +16,13 @@ from nbsvm_cli.formats.documents.layout import TextOptions, declared_format
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents
 from nbsvm_cli.formats.documents.writing import format_of_output
-from nbsvm_cli.formats.fields import NUMBER
 from nbsvm_cli.formats.files import Buffered, name_of, read_blocks, read_whole
-from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
+from nbsvm_cli.formats.svmlight import SvmlightInput, is_svmlight, no_rows
 from nbsvm_cli.stages.splitter import RowKeys, row_fingerprints, svmlight_keys
 from nbsvm_cli.text.labels import identity
 from nbsvm_cli.text.repeats import fingerprints
 
 _SVMLIGHT_NAME = re.compile(r"\.(?:svm|svmlight|libsvm)(?:\.(?:gz|bz2|xz|zst))?$")
-_SVMLIGHT_START = re.compile(
-    rb"(?:\xef\xbb\xbf)?(?:[ \t]*(?:%s[ \t]*)?(?:#[^\r\n]*)?[\r\n]){0,200}+[ \t]*[^\s,;]+[ \t]+(?:qid:\S+[ \t]+)?\d+:%s"
-    rb"(?:[ \t]+\d+:|[ \t]*(?:[\r\n#]|$))" % (NUMBER, NUMBER)
-)
 
 
 class Records(NamedTuple):
@@ -49,7 +44,7 @@ def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: 
         records = _folder_records(list(TextInput([path], options).batches()))
     else:
         source = read_whole(path)
-        svmlight = zero_based or _SVMLIGHT_NAME.search(path) or _SVMLIGHT_START.match(source.content)
+        svmlight = zero_based or _SVMLIGHT_NAME.search(path) or is_svmlight(source)
         if svmlight and not declared_format(path, options):
             if options.group:
                 raise InputError(name_of(path), None, "svmlight has no columns for --group. Split the text instead.")

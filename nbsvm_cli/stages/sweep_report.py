@@ -1,4 +1,4 @@
-"""What `sweep` prints and draws. Tables are in percent, and JSON has shares."""
+"""What `sweep` prints and draws. Accuracy is in percent, except in JSON, and other metrics go from 0 to 1."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nbsvm_cli import __version__
-from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.stages.sweeping import Result
 
 if TYPE_CHECKING:
+    from nbsvm_cli.evaluation.plots import Plot
     from nbsvm_cli.stages.grid import Setting
 
 GRID_COLUMNS = ("alpha", "cost", "sd", "method", "scores")
@@ -23,6 +23,10 @@ class SweepReport(NamedTuple):
     tags: Mapping[str, str]
     settings: Mapping[str, Any]
 
+    @property
+    def _scale(self) -> int:
+        return 100 if self.metric == "accuracy" else 1
+
     def lines(self) -> list[str]:
         columns = [column for column in self.rows[0] if column != "scores"]
         table = [[*(self._cell(column, row[column]) for column in columns), *self.tags.values()] for row in self.rows]
@@ -32,7 +36,7 @@ class SweepReport(NamedTuple):
         if value is None:
             return "NA"
         if column in (self.metric, "sd"):
-            return f"{100 * value:g}"
+            return f"{self._scale * value:g}"
         return f"{value:.10g}" if isinstance(value, float) else str(value)
 
     def json(self) -> str:
@@ -45,17 +49,17 @@ class SweepReport(NamedTuple):
         report = {"metric": self.metric, **self.settings, "results": results, "best": best, "version": __version__}
         return json.dumps(report, indent=2, ensure_ascii=False)
 
-    def draw(self, plot: Plot) -> None:
+    def draw(self, plot: "Plot") -> None:
         """Draw a curve over beta for each alpha and cost. A baseline has no beta, and is a level line."""
         betas = list(dict.fromkeys(row["beta"] for row in self.rows if row["beta"] is not None))
         curves: dict[str, list[float]] = {}
         spreads: dict[str, list[float]] = {}
         for row in self.rows:
             name, points = self._curve_name(row), len(betas) if row["beta"] is None else 1
-            curves.setdefault(name, []).extend([100 * row[self.metric]] * points)
+            curves.setdefault(name, []).extend([self._scale * row[self.metric]] * points)
             if "sd" in row:
-                spreads.setdefault(name, []).extend([100 * row["sd"]] * points)
-        plot.sweep(betas, curves, spreads, self.metric)
+                spreads.setdefault(name, []).extend([self._scale * row["sd"]] * points)
+        plot.sweep(betas, curves, spreads, self.metric + " (%)" * (self._scale == 100))
 
     def _curve_name(self, row: Mapping[str, Any]) -> str:
         baseline = [row["method"].upper()] if row["beta"] is None else []

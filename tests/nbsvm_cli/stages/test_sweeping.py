@@ -56,7 +56,7 @@ def test_metrics_equal_scikit_learns(nbsvm, work, make_svmlight, dense, labels, 
     command = ("sweep", *scoring, "--betas", 0.5, "--metric", metric)
     assert json.loads(nbsvm(*command, "--json"))["best"][metric.replace("-", "_")] == pytest.approx(expected)
     header, row = map(str.split, nbsvm(*command).splitlines())
-    assert (header[1], float(row[1])) == (metric, pytest.approx(100 * expected, abs=1e-3))
+    assert (header[1], float(row[1])) == (metric, pytest.approx(expected, abs=1e-5))
 
 
 def test_auc_needs_two_classes(nbsvm, cases):
