@@ -58,5 +58,5 @@ def test_three_classes_in_named_columns(make, work):
     (work / "pets.csv").write_text("\n".join(["my note,kind", *rows]))
     settings = ["DATA=pets.csv", "READ=--text 'my note' --label kind", "NGRAMS=1", "FOLDS=2", "ALPHAS=1", "BETAS=1"]
     make(*settings, "COSTS=1 10", "METRIC=macro-f1")
-    assert [(row["macro-f1"], row["rows"]) for row in results(work) if row["method"] == "nbsvm"] == [("100", "24")] * 2
+    assert [(row["macro-f1"], row["rows"]) for row in results(work) if row["method"] == "nbsvm"] == [("1", "24")] * 2
     assert make(*settings, "COSTS=1 2", "build/experiment/results.tsv") == ["sweep"]
