@@ -43,6 +43,8 @@ TEXTS = [
     'Title,,\nid,text,label\n1,"one, ""two""\nthree",a\n2,four,b\n,,\n3,,a\n',
     'label;text\r\n1;"x;y"\r\n0;z\r\n',
     '{"text": "one", "label": "a", "id": 1}\n{"text": ["two", null], "label": [1, 2], "id": 2}\n',
+    '[{"doc": {"text": "one"}, "text": "", "label": {"a": 1, "b": 0.2}, "answer": "accept"},\n {"label": [0, 1]}]',
+    "text,label\none,['a' 'b']\ntwo,\"{'a': 1, 'b': 0}\"\nthree,[0 1 0]\nfour,['\\x41']\n",
     "__label__a one two\n__label__b __label__a three\n",
 ]
 SCRIPTS = "aZ9 \t\n.'ßİΣς\u0301\u0323\u200d\u200b\ufe0f\u3099ｶﾞか映\u1100\u1161\u11a8각ﷺ㎡ﬁ\ud800😀कि\0"
@@ -149,11 +151,16 @@ def text(chance: Random) -> bool:
     choices: dict[str, Any] = {
         "format": FORMATS,
         "encoding": ("utf-16", "shift_jis"),
-        "text": (("2",), ("text", "id"), ("3", "1")),
-        "label": ("1", "2", "label"),
+        "text": (("2",), ("text", "id"), ("3", "1"), ("doc.text",), ("text.0",)),
+        "label": ("1", "2", "label", "id,label"),
         "id": ("1", "2", "id"),
         "label_sep": ",",
         "header": (True, False),
+        "weight": ("1", "id"),
+        "group": ("1", "id"),
+        "skip_bad": (True,),
+        "skip_unlabelled": (True,),
+        "trained": ({"text": ["2"], "label": "3", "encoding": "cp1252"}, {"text": ["doc.text"], "header": True}),
     }
     options = TextOptions(**{name: chance.choice(some) for name, some in choices.items() if chance.random() < 0.12})
     source = TextInput([str(INPUT)], options, purpose=chance.choice(("learn", "convert", "answer")))
@@ -169,6 +176,74 @@ def text(chance: Random) -> bool:
     if chance.random() < 0.1:
         run("split", INPUT, "first", "second")
         run("vectorize", INPUT, "--save-vocab", "first")
+    copy_back(source, chance)
+    return True
+
+
+def copy_back(source: Any, chance: Random) -> None:
+    """Write an input's rows back with one more column, in their own format or another."""
+    from nbsvm_cli.formats.documents.cells import Table
+    from nbsvm_cli.formats.documents.copying import copy_rows
+    from nbsvm_cli.formats.documents.writing import OUTPUT_FORMATS, file_bytes
+
+    kind = chance.choice(OUTPUT_FORMATS) if chance.random() < 0.2 else None
+    parts = (
+        copy_rows(batch.records, batch.rows, kind, Table(["score"], [["0.5"] * len(batch.rows)], [0]))
+        for batch in source._replace(whole=True).batches()
+    )
+    b"".join(file_bytes(parts))
+
+
+def cells(chance: Random) -> bool:
+    import csv
+
+    from nbsvm_cli.formats.documents.blocks import Block
+
+    data, delimiter = mutated(chance, [sample.encode() for sample in TEXTS]) + b"\n", chance.choice(",;\t")
+    INPUT.write_bytes(data)
+    Block(data, 1, chance.choice("\t\n"), False, chance.randrange(4)).rows()
+    block = Block(data, 1, delimiter, True, last=True)
+    block.undecodable_rows([0])
+    assert b"".join(block.raw(range(len(block)))) == data
+    if data.count(b"\r") > data.count(b"\r\n"):  # the csv module would end a row there
+        return True
+    lines = io.StringIO(data.decode(errors="replace"), newline="\n")
+    try:
+        expected = list(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"))
+    except csv.Error:
+        assert block.unpaired.any()
+        return False
+    found = [[cell.lstrip(" ") for cell in row] for row in block.rows()]
+    assert found == [[cell.lstrip(" ") for cell in row or [""]] for row in expected] and not block.unpaired.any()
+    return True
+
+
+@cache
+def sample_table(kind: str) -> bytes:
+    import datetime
+
+    from nbsvm_cli.formats.documents.cells import Table
+    from nbsvm_cli.formats.documents.writing import file_bytes, render
+
+    columns: list[list[Any]] = [["one", None], [3.0, 1.5], [datetime.date(2026, 1, 2), None], [["a"], []]]
+    return b"".join(file_bytes([render(Table(["text", "label", "when", "tags"], columns, typed=True), kind)]))
+
+
+def tables(chance: Random) -> bool:
+    import zipfile
+
+    from nbsvm_cli.formats.documents.reader import TextInput
+
+    kind = chance.choice(("xlsx", "parquet"))
+    data = bytearray(sample_table(kind))
+    data[chance.randrange(len(data))] = chance.randrange(256)
+    INPUT.write_bytes(data)
+    if kind == "xlsx" and chance.random() < 0.8:  # damage inside the archive, where no checksum catches it
+        with zipfile.ZipFile(io.BytesIO(sample_table(kind))) as whole, zipfile.ZipFile(INPUT, "w") as damaged:
+            chosen = chance.choice([name for name in whole.namelist() if name.startswith("xl/")])
+            for name in whole.namelist():
+                damaged.writestr(name, mutated(chance, [whole.read(name)]) if name == chosen else whole.read(name))
+    copy_back(TextInput([str(INPUT)], purpose=chance.choice(("learn", "answer"))), chance)
     return True
 
 
@@ -274,7 +349,21 @@ def train(chance: Random) -> bool:
 
 TARGETS: dict[str, Callable[[Random], bool]] = {
     target.__name__: target
-    for target in (svmlight, ratios, model, grid, vectors, text, tokens, vocabulary, classifier, scdv, train)
+    for target in (
+        svmlight,
+        ratios,
+        model,
+        grid,
+        vectors,
+        text,
+        cells,
+        tables,
+        tokens,
+        vocabulary,
+        classifier,
+        scdv,
+        train,
+    )
 }
 
 

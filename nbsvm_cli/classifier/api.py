@@ -13,8 +13,10 @@ from nbsvm_cli.classifier.options import plan_and_reading
 from nbsvm_cli.classifier.training.fitting import Fitter
 from nbsvm_cli.core.options import Flag, Name, Option, Whole, checked, for_python
 from nbsvm_cli.core.parallel import available_cores
+from nbsvm_cli.formats.documents.label_cells import LabelParser
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.records import Documents, Labels
+from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
 from nbsvm_cli.text.repeats import fingerprints
 
 THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
@@ -39,7 +41,10 @@ def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[
 def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separator: str | None) -> Documents:
     if not texts:
         raise ValueError("texts is empty, so there is nothing to learn from.")
-    parsed = [_labels(*pair, separator) for pair in enumerate(listed("labels", labels, len(texts)))]
+    items = listed("labels", labels, len(texts))
+    lists = [list(item) if _is_list(item) else "?" for item in items[:SAMPLE_ROWS]]
+    parser = LabelParser(separator, multi_hot=LabelParser(None).multi_hot_length(lists))
+    parsed = [_labels(*pair, parser) for pair in enumerate(items)]
     batch = Documents("the training data", [None] * len(texts), texts, list(parsed))
     if weights is not None:
         batch = batch._replace(
@@ -52,13 +57,18 @@ def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separat
     return batch
 
 
-def _labels(position: int, item: Any, separator: str | None) -> Labels:
+def _is_list(item: Any) -> bool:
+    return isinstance(item, Iterable) and not isinstance(item, str | bytes)
+
+
+def _labels(position: int, item: Any, parser: LabelParser) -> Labels:
     """Spell a row's labels as a file would have them. Only a list, or a cell with a separator, may be empty."""
-    is_list = isinstance(item, Iterable) and not isinstance(item, str | bytes)
-    cells = [str(one) for one in (item if is_list else [item]) if not is_missing(one)]
-    parts = [part for cell in cells for part in (cell.split(separator) if separator else [cell])]
-    labels = tuple(dict.fromkeys(filter(None, (" ".join(part.split()) for part in parts))))
-    if not (labels or is_list or separator):
+    cells = ["" if is_missing(one) else str(one) for one in (item if _is_list(item) else [item])]
+    try:
+        labels = parser(item if isinstance(item, dict) else cells) or ()
+    except ValueError as error:
+        raise ValueError(f"labels[{position}]: {error}") from None
+    if not (labels or _is_list(item) or parser.separator):
         raise ValueError(
             f"labels[{position}] is {item!r}, at position {position} from 0. Give it a label, or drop the row."
         )

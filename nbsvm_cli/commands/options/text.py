@@ -48,7 +48,7 @@ def text_options(function: Callable[..., Any]) -> Callable[..., Any]:
             "--format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by name and content]"
         ),
         click.option("--encoding", default="utf-8", callback=_encoding, metavar="NAME", help="[default: utf-8]"),
-        _named("--sheet", "NAME", "A workbook's sheet, by name or number.  [default: the first]"),
+        _named("--sheet", "NAME", "A workbook's sheet, by name or number.  [default: the first that fits]"),
         _named("--text", "COLUMNS", "The text's columns, by name or number: title,body. In JSON also doc.text."),
         _named("--label", "COLUMNS", "The label's column, or a column of 0 and 1 for each label."),
         _named("--id", "COLUMN", "A column that identifies each row; for a folder, `file`."),

@@ -49,7 +49,7 @@ def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple
     options, verdict = records.reading.options, records.layout.columns.verdict
     verdicts = _strings(records, verdict) if verdict else ()
     rejected = {row for row, word in enumerate(verdicts) if plain(word) in ("reject", "ignore")}
-    empty = records.blank | records.headers
+    empty = records.blank | records.headers | records.totals
     bad = records.faults.keys() - empty
     rejected -= empty | bad
     unlabelled -= empty | bad | rejected
@@ -63,6 +63,7 @@ def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple
         "row(s) without a label": unlabelled,
         "row(s) whose 'answer' is 'reject' or 'ignore'": rejected,
         "row(s) that repeat the header": records.headers,
+        "row(s) of totals": records.totals,
     }
     skipped = Skipped()
     skipped.counts.update({(every.name, reason): len(rows) for reason, rows in reasons.items() if rows})

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, count, pairwise
@@ -10,6 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from nbsvm_cli.errors import NbsvmError
 
 _FORMULA = re.compile(r"(?![+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\Z)(?:\s*[=+\-@]|[\t\r])")
 _BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -60,7 +63,13 @@ class Table(NamedTuple):
 
 
 def listed(cells: Any) -> Sequence[Any]:
-    return cells.to_pylist(maps_as_pydicts="lossy") if hasattr(cells, "to_pylist") else cells
+    """Return a column as a list, if it is a pyarrow array."""
+    if not hasattr(cells, "to_pylist"):
+        return cells
+    try:
+        return cells.to_pylist(maps_as_pydicts="lossy")
+    except (ValueError, OverflowError) as error:
+        raise NbsvmError(f"cannot read a Parquet column of the type {cells.type} ({error}). Make it text.") from None
 
 
 def _number(cell: str | None) -> Any:
@@ -100,12 +109,13 @@ def shown(cell: Any) -> str:
 
 
 def as_json(value: Any) -> str:
-    import json
-
     try:
-        return json.dumps(value, ensure_ascii=False, allow_nan=False, default=whole_text)
+        return _STRICT_JSON.encode(value)
     except ValueError:  # JSON has no NaN or infinity
         return as_json(json.loads(json.dumps(value, default=whole_text), parse_constant=lambda _: None))
+
+
+_STRICT_JSON = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=whole_text)
 
 
 def as_text(cell: str) -> str:

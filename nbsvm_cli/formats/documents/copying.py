@@ -87,8 +87,8 @@ def _further_cells(layout: Layout, more: Table) -> list[bytes]:
 
 
 def _with_names(layout: Layout, more: Table) -> bytes:
-    if not layout.head:
-        return b""
+    if not layout.has_header or not layout.head:
+        return layout.head
     body = _without_line_end(layout.head)
     [names] = _further_cells(layout, Table(more.names, [[name] for name in distinct_names(more.names, layout.names)]))
     return body + names + layout.head[len(body) :]

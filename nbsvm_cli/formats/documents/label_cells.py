@@ -1,5 +1,6 @@
 """What a cell says about a row's labels: a name, names with a separator, a list, 0s and 1s, or an object of scores."""
 
+import json
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -101,7 +102,6 @@ def _unquoted(item: str) -> str:
     if "\\" not in item:
         return item[1:-1] if item[0] in "'\"" else item
     import ast
-    import json
 
     try:
         return json.loads(item) if item[0] == '"' else ast.literal_eval(item)

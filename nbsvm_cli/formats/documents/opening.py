@@ -17,11 +17,10 @@ from nbsvm_cli.formats.documents.layout import Column, Layout, TextOptions, decl
 from nbsvm_cli.formats.documents.lines import LineRecords
 from nbsvm_cli.formats.documents.recognition import Recognizer
 from nbsvm_cli.formats.documents.records import Reading, Records
-from nbsvm_cli.formats.documents.sample import Row, Sample
+from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
 from nbsvm_cli.formats.documents.tables import TableRecords
 from nbsvm_cli.formats.files import Input, name_of, path_of, read_chunks
 
-SAMPLE_ROWS = 200
 SAMPLE_BYTES = 1 << 21
 _BINARY_STARTS = {b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1": "xlsx", b"PAR1\x15": "parquet"}
 
@@ -186,14 +185,11 @@ def _open_array(content: bytes, reading: Reading, stream: Utf8Stream, size: int)
 
 
 def _open_workbook(content: bytes, reading: Reading, recognizer: Recognizer, size: int) -> Opened:
-    from nbsvm_cli.formats.documents.workbooks import SheetRecords, cell_text, read_sheet
+    from nbsvm_cli.formats.documents.workbooks import SheetRecords, first_table
 
-    sheet, rows = read_sheet(reading.name, content, reading.options.sheet)
-    shown = (Row(line, line, list(map(cell_text, cells))) for line, cells in enumerate(rows, 1))
-    sample = list(islice((row for row in shown if any(map(str.strip, row.cells))), SAMPLE_ROWS))
-    layout = recognizer.sheet_layout(Sample(Layout("xlsx"), sample)) if sample else Layout("xlsx")
+    layout, rows = first_table(content, recognizer)
     first = layout.skip + 1
-    reading = reading._replace(layout=layout._replace(sheet=sheet, title=rows[: layout.title_lines]))
+    reading = reading._replace(layout=layout)
     reading = _with_sample(reading, SheetRecords(reading, first, rows[layout.skip :][:SAMPLE_ROWS]).column)
     batches = _batched(rows[layout.skip :], lambda cells: sum(len(cell) for cell in cells if type(cell) is str), size)
     return Opened(reading, (partial(SheetRecords, reading, first + done, batch) for done, batch in batches))

@@ -23,7 +23,7 @@ class ParquetRecords(Records):
         self.batch = batch
 
     def column(self, column: Column) -> list[Any]:
-        with _damage(self.reading.name):
+        with _damage(self.reading.name):  # two columns may have one name
             cells = list(listed(self.batch.column(column.name)))
         return found_inside(self, column, cells) if column.path else cells
 
@@ -50,11 +50,14 @@ class ParquetInput:
         import pyarrow
 
         with _damage(self.name):
-            if not self._file.metadata.num_rows:
+            if not (left := self._file.metadata.num_rows):
                 yield pyarrow.RecordBatch.from_pylist([], self._schema)
             for batch in self._file.iter_batches(BATCH_ROWS, columns=list(dict.fromkeys(names)), use_threads=False):
+                left -= batch.num_rows
                 step = max(batch.num_rows * size // max(batch.nbytes, 1), 1)
                 yield from (batch.slice(start, step) for start in range(0, batch.num_rows, step))
+            if left:
+                raise ValueError("it has another number of rows than it says")
 
 
 @contextmanager

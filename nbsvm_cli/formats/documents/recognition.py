@@ -43,7 +43,8 @@ class Recognizer(NamedTuple):
             return layout
         sample = max(samples, key=lambda sample: sample.regularity)
         named = len(sample) > 2 and _usual_names(sample.cells(0)) >= 2
-        if tabbed or not self.may_be_prose or (sample.is_tight() and (named or self._trained(sample) != self.options)):
+        is_table = (named or self._trained(sample) != self.options) and sample.is_table(self.labels.knows)
+        if tabbed or is_table or not self.may_be_prose:
             return self._by_position(sample)
         return self._bare_lines(sample, lines)
 
@@ -87,7 +88,8 @@ class Recognizer(NamedTuple):
     def _is_header(self, sample: Sample, place: int, names_label: bool) -> bool:
         """Say whether a row that names the text columns is a header, rather than a document that reads "text"."""
         cells, usual = sample.cells(place), _usual_names(sample.cells(place))
-        is_table = sample[place:].is_tight() or (len(sample) == 1 and usual == len(cells) > 1)
+        alone = len(sample) == 1 and all(cell[:1] != " " for cell in cells)
+        is_table = sample[place:].is_table(self.labels.knows) or (alone and (names_label or usual == len(cells) > 1))
         if self.may_be_prose and (self.purpose == "answer" or not names_label) and not is_table:
             return False
         if names_label or self.options.header or (place == 0 and self.options.text):
@@ -120,9 +122,14 @@ class Recognizer(NamedTuple):
         if header is None:
             needs_names = (sample.layout.format != "tsv" and not options.text) or not all(map(str.isdecimal, named))
             header = needs_names or self._looks_like_header(sample[place:], options)
-        if header:
+        if header and sample:
             return self._with_header(sample, place, options)  # without numbers, this lists the columns and stops
         if not named:
+            titled = place and are_labels(sample[place:].column(0)) and not self._is_a_label(sample, 0)
+            if titled and (self.purpose != "answer" or self.declared):
+                above = sample.rows[place].line - 1
+                progress.warn(f"{self.name}: skipped {place} row(s) above line {above + 1}, as a title.")
+                return self._by_position(sample[place:])._replace(skip=above, title_lines=above)
             bare = not sample.regularity or self._starts_with_text(sample)
             return self._bare_lines(sample[:1], list(sample.cells(0))) if bare else sample.layout
         numbers = tuple(str(number + 1) for number in range(max(len(sample.cells(place)), sample.width, 2)))
@@ -165,7 +172,7 @@ class Recognizer(NamedTuple):
         if len(others) > 1 and len(first) >= EVIDENCE_ROWS and all(others[1]):
             progress.warn(f"{self.name}: all columns after the first are read as the text. Choose with --text, as 2,3.")
         if are_labels(first[1:]) and [label for label, count in Counter(first).items() if count == 1] == first[:1]:
-            doubt = "If the row is a title, remove it; if it is a header, give --header, --text and --label."
+            doubt = "If the row is a header, give --header, --text and --label."
             progress.warn(f"{self.name}:{sample.line}: {quote(first[0])} is read as the label of one row. {doubt}")
         return False
 

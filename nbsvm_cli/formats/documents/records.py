@@ -34,6 +34,7 @@ class Records:
         self.faults: dict[int, str] = {}  # the first cause found in each malformed row
         self.blank: set[int] = set()
         self.headers: set[int] = set()  # copies of the header, as `cat` leaves them
+        self.totals: set[int] = set()  # the sums under a spreadsheet's table
 
     def column(self, column: Column) -> list[Any]:
         raise NotImplementedError

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from nbsvm_cli.formats.documents.blocks import Block
 from nbsvm_cli.formats.documents.layout import Layout, plain
 
+SAMPLE_ROWS = 200
 EVIDENCE_ROWS = 6  # fewer rows say nothing about which column repeats
 _QUOTED_CELL = r'(?<![^\t\n])"[^"]*+(?:""[^"]*+)*+(?:"(?=[\t\r\n])|\Z)'  # the sample may end inside one
 
@@ -45,17 +46,23 @@ class Sample:
     def column(self, position: int) -> list[str]:
         return [plain(row.cells[position][:200]) for row in self.rows if len(row.cells) > position]
 
-    def is_tight(self) -> bool:
-        """Say whether the first row and most others are equally wide, with no space after a separator. Prose is not."""
+    def is_table(self, is_label: Callable[[str], bool]) -> bool:
+        """Say whether most rows are as wide as the first, and show what prose does not.
+
+        That is no space after a separator, or a whole column of labels or codes.
+        """
         width = len(self.cells(0))
-        tight = [len(cells) == width > 1 and all(cell[:1] != " " for cell in cells[1:]) for *_, cells in self.rows]
-        return most(tight[1:]) and tight[0]
+        even = [cells for *_, cells in self.rows[1:] if len(cells) == width > 1]
+        tight = [all(cell[:1] != " " for cell in cells[1:]) for cells in (self.cells(0), *even)]
+        columns = zip(*even, strict=True) if len(even) >= 3 else ()
+        coded = (all(is_label(cell) or re.fullmatch(r" ?[\w-]{0,30}\d", cell) for cell in column) for column in columns)
+        return 2 * len(even) >= len(self) and ((tight[0] and most(tight[1:])) or any(coded))
 
 
 def read_sample(start: bytes, delimiter: str, *, as_csv: bool) -> Sample:
     kind = "csv" if as_csv or delimiter != "\t" else "tsv"
     quoted = kind == "csv" or (b'"' in start and _shows_quoting(start.decode(errors="replace")))
-    block = Block(start, 1, delimiter, quoted)
+    block = Block(start, 1, delimiter, quoted) or Block(start, 1, delimiter, quoted, last=True)
     last_lines = (line - 1 for line in (*block.lines[1:], block.next_line))
     return Sample(Layout(kind, delimiter=delimiter, quoted=quoted), map(Row, block.lines, last_lines, block.rows()))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.blocks import Block, undecodable
-from nbsvm_cli.formats.documents.layout import Column, plain
+from nbsvm_cli.formats.documents.layout import Column, Columns, plain
 from nbsvm_cli.formats.documents.lines import TextRecords
 from nbsvm_cli.formats.documents.records import Reading, Records
 
@@ -90,7 +90,7 @@ class TableRecords(TextRecords):
 
 
 def note_if_no_data(records: Records, row: int, cells: Sequence[str]) -> bool:
-    """Note a row that is empty or a copy of the header. Refuse a header that puts the columns in another order."""
+    """Note a row that is empty, a copy of the header, or totals. Refuse a header with another order of columns."""
     layout, found = records.layout, list(map(plain, cells))
     if not any(found):
         records.blank.add(row)
@@ -101,8 +101,19 @@ def note_if_no_data(records: Records, row: int, cells: Sequence[str]) -> bool:
     if found == names:
         records.headers.add(row)
         return True
+    if _is_total(found, layout.columns):
+        (records.blank if records.reading.purpose == "answer" else records.totals).add(row)
+        return True
     needed = {plain(column.name) for column in (*layout.columns.text, *layout.columns.label)}
     if sorted(found) == sorted(names) or (len(needed) > 1 and needed <= set(found)):
         cause = "this is another header, with other columns or another order. Give each file as an input of its own."
         raise InputError(records.reading.name, records.lines[row], cause)
     return False
+
+
+def _is_total(cells: list[str], columns: Columns) -> bool:
+    """Say whether a row has no text, and starts with `Total` outside the label's column."""
+    first = next(position for position, cell in enumerate(cells) if cell)
+    has_text = any(cells[column.position] for column in columns.text if column.position < len(cells))
+    is_label = any(column.position == first for column in columns.label)
+    return cells[first].rstrip(":") in ("total", "totals", "grand total", "sum") and not (has_text or is_label)

@@ -5,16 +5,18 @@ import io
 import math
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from itertools import islice
 from typing import Any
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra, quote
 from nbsvm_cli.formats.documents.cells import Table, shown, whole_text
-from nbsvm_cli.formats.documents.layout import Column, plain
+from nbsvm_cli.formats.documents.layout import Column, Layout, plain
+from nbsvm_cli.formats.documents.recognition import Recognizer
 from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS, Row, Sample
 from nbsvm_cli.formats.documents.tables import note_if_no_data
 
 MAX_UNPACKED_BYTES = 2**30
@@ -55,27 +57,50 @@ class SheetRecords(Records):
         return Table(layout.names, columns, typed=True, title=layout.title, sheet=layout.sheet)
 
 
-def read_sheet(name: str, content: bytes, wanted: str | None) -> tuple[str, list[list[Any]]]:
-    """Return the name of the wanted sheet, or of the first that shows anything, and its rows from A1."""
+def first_table(content: bytes, recognizer: Recognizer) -> tuple[Layout, list[list[Any]]]:
+    """Return the layout and the rows of the first sheet that has the columns to read."""
+    names, rows_of = _sheets(recognizer.name, content, recognizer.options.sheet)
+    refusals = []
+    for name in names:
+        rows = rows_of(name)
+        texts = (Row(line, line, list(map(cell_text, cells))) for line, cells in enumerate(rows, 1))
+        if not (sample := list(islice((row for row in texts if any(map(str.strip, row.cells))), SAMPLE_ROWS))):
+            continue
+        try:
+            layout = recognizer.sheet_layout(Sample(Layout("xlsx"), sample))
+        except InputError as error:
+            refusals.append(error)
+            continue
+        if others := [quote(other) for other in names if other != name]:
+            progress.warn(
+                f"{recognizer.name}: only the sheet {quote(name)} is read. --sheet takes {', '.join(others)}."
+            )
+        return layout._replace(sheet=name, title=rows[: layout.title_lines]), rows
+    if refusals:
+        sheets = f" --sheet chooses among {', '.join(map(quote, names))}." * (len(names) > 1)
+        raise InputError(recognizer.name, refusals[0].line, refusals[0].cause + sheets)
+    return Layout("xlsx"), []
+
+
+def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], Callable[[str], list[list[Any]]]]:
+    """Return the name of the wanted sheet, or of all that are visible, and a function that gives one's rows from A1."""
     calamine = import_extra("python_calamine", extra="tables", purpose="reading a workbook")
     with _damage(name):
         if content.startswith(b"PK"):
             _check_size(name, content)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
-        load = partial(book.get_sheet_by_name, load_merged_cells=False)
-        if wanted:
-            sheet = load(_named(name, [each.name for each in sheets], wanted))
-        else:
-            visible = (each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible)
-            filled = (sheet for sheet in map(load, visible) if sheet.height)
-            if (sheet := next(filled, None)) is None:
-                return "", []
-            if others := [quote(other.name) for other in filled]:
-                progress.warn(f"{name}: only the sheet {quote(sheet.name)} is read. --sheet takes {', '.join(others)}.")
-        _check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return sheet.name, [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
+
+    def rows_of(title: str) -> list[list[Any]]:
+        with _damage(name):
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            _check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        return [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
+
+    if wanted:
+        return [_named(name, [each.name for each in sheets], wanted)], rows_of
+    return [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible], rows_of
 
 
 @contextmanager

@@ -70,6 +70,21 @@ def joined(paths):
     return "".join(Path(path).read_text() for path in paths)
 
 
+@pytest.mark.parametrize("options", ["--keep a --min-score 0.5", "--append --scores", "--score-of b"])
+def test_classify_writes_the_same_rows_and_counts(nbsvm, on, texts, options):
+    nbsvm("fit", *TEXTS, "--ngrams", 1, "-o", "model")
+    lines = Path(TEXTS[0]).read_bytes().splitlines(keepends=True)
+    Path(TEXTS[0]).write_bytes(b"".join([*lines[:300], b"7\ta\t\xff\n", *lines[300:]]))
+    command = ["classify", "model", *TEXTS, "--skip-bad", *options.split()]
+    alone, spread = nbsvm.run(*command), nbsvm.run(*command, on)
+    assert (spread.stdout, spread.stderr) == (alone.stdout, alone.stderr)
+    assert "skipped part0.tsv:301: " in spread.stderr and spread.stdout.count("\n") > 100
+    nbsvm(*command, on, "-o", "*.parquet")
+    assert nbsvm("classify", "model", "part1.parquet", "--text", 1, on) == nbsvm(
+        "classify", "model", "part1.parquet", "--text", 1
+    )
+
+
 @pytest.mark.parametrize("labels", [(1, -1), (3, 1, 2)])
 def test_stage_commands_give_the_same_bytes(nbsvm, on, shards, labels):
     shards(labels)

@@ -61,15 +61,23 @@ def test_a_cell_reads_as_its_user_sees_it(sheet):
     assert read("a.xlsx", field="lines", chunk_bytes=10) == list(range(4, 11))
 
 
-def test_the_first_filled_sheet_is_read_and_the_others_are_named(sheet, capsys):
-    sheet("a.xlsx", [], May=[["label", "text"], ["a", "one"]], June=[["label", "text"], ["b", "two"]])
+def test_the_first_sheet_that_fits_is_read_and_the_others_are_named(sheet, capsys):
+    sheet("a.xlsx", [["A cover"]], May=[["label", "text"], ["a", "one"]], June=[["label", "text"], ["b", "two"]])
     assert read("a.xlsx") == [("a", "one")]
-    assert "only the sheet 'May' is read. --sheet takes 'June'" in capsys.readouterr().err
+    assert "only the sheet 'May' is read. --sheet takes 'Tickets', 'June'" in capsys.readouterr().err
     assert read("a.xlsx", sheet="june") == read("a.xlsx", sheet="3") == [("b", "two")]
     with pytest.raises(InputError, match=r"no sheet 'July'. The sheets are: 'Tickets', 'May', 'June'"):
         read("a.xlsx", sheet="July")
+    with pytest.raises(InputError, match=r"no column 'body'.* --sheet chooses among 'Tickets', 'May', 'June'"):
+        read("a.xlsx", text=("body",))
     with pytest.raises(InputError, match="--sheet needs a workbook"):
         read("a.tsv", "a\tone\n", sheet="May")
+
+
+def test_a_row_of_totals_is_no_document(sheet, capsys):
+    rows = [["id", "text", "label"], [1, "one", 4], [2, "", "total"], ["Total", "", 4]]
+    assert read(sheet("a.xlsx", rows)) == [("4", "one"), ("total", "")]
+    assert "skipped 1 row(s) of totals" in capsys.readouterr().err
 
 
 def test_an_opendocument_sheet():

@@ -69,6 +69,13 @@ def test_every_layout_of_several_labels_gives_the_same_rows():
     assert Counter(labels("array.json")) == {(topic,): 6 for topic in TOPICS}
 
 
+@pytest.mark.parametrize(("name", "key"), [("multi_hot.jsonl", "label"), ("cats.jsonl", "cats")])
+def test_python_reads_such_labels_as_the_command_does(nbsvm, name, key):
+    rows = list(map(json.loads, Path(name).read_text().splitlines()))
+    model = nbsvm_cli.fit([row["text"] for row in rows], [row[key] for row in rows])
+    assert model.metadata.checksum == fit(nbsvm, name, "--label", key)[0].metadata.checksum
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

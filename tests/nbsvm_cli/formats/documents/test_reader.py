@@ -43,6 +43,7 @@ def json_lines(rows, keys=HEADER):
 
 FILES = {
     "plain.tsv": tabbed(ROWS),
+    "title.tsv": tabbed([("Tickets", ""), *ROWS]),
     "header.tsv": tabbed([HEADER, *ROWS]),
     "text first.tsv": tabbed(row[::-1] for row in [HEADER, *ROWS]),
     "spreadsheet.tsv": table([HEADER, *ROWS], "\t"),
@@ -240,10 +241,10 @@ def test_a_json_row_without_a_label_is_not_given_0_among_labelled_rows(order):
     ("content", "warning"),
     [
         (table(ROWS, ";"), "--format csv --no-header"),
-        (tabbed([("Tickets", ""), *ROWS]), ":1: 'tickets' is read as the label of one row"),
+        (tabbed([("Queue", "What did they write?"), *ROWS]), ":1: 'queue' is read as the label of one row"),
         (tabbed((*row, "checked") for row in ROWS), "all columns after the first"),
     ],
-    ids=["csv", "title", "columns"],
+    ids=["csv", "header", "columns"],
 )
 def test_a_doubtful_table_without_a_header_gets_a_warning(capsys, content, warning):
     read("piped", content, "convert")

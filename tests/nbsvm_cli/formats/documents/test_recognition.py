@@ -76,6 +76,10 @@ def test_padded_csv_on_a_pipe_is_prose_with_a_warning(capsys):
     assert "Give --format csv" in capsys.readouterr().err
 
 
+def test_padded_csv_on_a_pipe_is_known_by_a_column_of_labels_or_codes():
+    assert answered("label, text\n" + "spam, one\n" * 3) == answered("id, text\n" + "T-7, one\n" * 3) == [" one"] * 3
+
+
 def test_a_models_numbers_give_way_to_the_usual_layout():
     trained = {"text": ["1"], "label": "2"}
     assert answered("one\tspam\ntwo\tbilling\n", trained=trained) == ["one", "two"]
