@@ -325,6 +325,31 @@ def classifier(chance: Random) -> bool:
     return run(command, INPUT, *more)
 
 
+def graph(chance: Random) -> bool:
+    """Whatever ONNX graph passes our check must, as protobuf reads it, hold no external data and no custom operator."""
+    import onnx
+    from google.protobuf.message import DecodeError
+
+    from nbsvm_cli.text.encoder.graph import check_graph
+
+    tensor = onnx.helper.make_tensor("t", onnx.TensorProto.FLOAT, [1], [1.0])
+    if chance.random() < 0.4:
+        tensor.external_data.add(key="location", value="elsewhere")
+    node = onnx.helper.make_node("Constant", [], ["c"], value=tensor, domain=chance.choice(("", "", "custom")))
+    branch = onnx.helper.make_node("If", ["x"], ["y"], then_branch=onnx.helper.make_graph([node], "inner", [], []))
+    model = onnx.helper.make_model(onnx.helper.make_graph([branch], "outer", [], []))
+    data = bytearray(model.SerializeToString())
+    data[chance.randrange(len(data))] = chance.randrange(256)
+    INPUT.write_bytes(data := chance.choice((data, mutated(chance, [bytes(data)]))))
+    try:
+        check_graph(memoryview(data))
+        model.ParseFromString(bytes(data))
+    except (DecodeError, ValueError):
+        return False
+    assert "external_data {" not in str(model) and 'domain: "custom"' not in str(model.graph)
+    return True
+
+
 def scdv(chance: Random) -> bool:
     INPUT.write_bytes(forged(chance, stored("scdv-fit --vectors words.vec --clusters 2 -o")))
     return run("scdv-transform", INPUT, "text.tsv") | run("scdv-clusters", INPUT)
@@ -352,6 +377,7 @@ TARGETS: dict[str, Callable[[Random], bool]] = {
     for target in (
         svmlight,
         ratios,
+        graph,
         model,
         grid,
         vectors,

@@ -24,12 +24,14 @@ from nbsvm_cli.classifier.features.protocol import (
 )
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.weights import ClassWeights, Weights, of_candidates
+from nbsvm_cli.core.limits import check_memory
 from nbsvm_cli.core.products import transposed
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.formats.container import checked, nested, within
 from nbsvm_cli.text.encoder.model import Encoder
 
 FEWEST_LETTERS = 3
+BYTES_A_VALUE = 12  # the run's copy, the corpus's, and the solver's index
 
 
 def as_text(label: str) -> str | None:
@@ -63,6 +65,8 @@ class EncoderFeatures:
     def __init__(self, known: KnownVectors, texts: Sequence[str], context: Context) -> None:
         corpus, self._known = context.corpus, known
         assert corpus is not None
+        size = BYTES_A_VALUE * len(texts) * known.encoder.n_dimensions
+        check_memory(size, f"the vectors of {len(texts):,} texts", "Train on fewer rows, or without --encoder.")
         names = list(map(as_text, corpus.classes.names))
         self.vectors = known.of([*texts, *(name or "" for name in names)], context.threads)
         self._is_named = np.array([name is not None for name in names])
@@ -92,10 +96,13 @@ class EncoderFeatures:
         scorer = trained[0].design.rescore
         assert isinstance(scorer, HeldOutScorer)
         weights = ClassWeights.total([each.weights for each in trained])
+        bias = np.array([each.bias for each in trained], np.float64).sum(axis=0)
+        if len(bias) > 1 and not self._multi:  # changes no softmax, and makes `explain` show a typical class as 0
+            bias -= bias.mean()
         return EncoderMember(
             self._known.encoder,
             weights.stored(by_class=storage.by_class, bits=storage.bits),
-            np.array([each.bias for each in trained], np.float64).sum(axis=0),
+            bias,
             self.neighbours(scorer.is_example),
             sum((each.settings.weight or 0) * (1 - (each.settings.beta or 0)) for each in trained),
             self._known,
