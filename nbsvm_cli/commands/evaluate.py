@@ -84,7 +84,9 @@ def command(
             )
         classifier, threads = Classifier.load(source).on_threads(1 if runner.is_cluster else threads)
         reading, options = reading.like(classifier.metadata.reading), shlex.join(classifier.metadata.options)
-        text = TextInput(data, reading, threads, "learn", frozenset(classifier.labels))
+        text = TextInput(
+            data, reading, threads, "learn", classifier.classes.names, spelling=classifier.classes.spelling
+        )
         report = _classifier_report(classifier, text, positive, min_score, predictions, runner)
     else:
         if reading != TextOptions() or min_score or predictions:

@@ -82,7 +82,7 @@ def command(
 
 def _use_vocabulary(vocab: str, given: dict[str, Any], data: TextInput, output: str, runner: Runner) -> None:
     vectorizer = load_vectorizer(vocab)
-    data = data._replace(known=frozenset(vectorizer.classes.names))
+    data = data._replace(known=vectorizer.classes.names, spelling=vectorizer.classes.spelling)
     if isinstance(vectorizer, Vectorizer):
         own = (*vectorizer.vocabulary.ngrams, "counts" if vectorizer.idf is None else "tfidf")
         _check_settings(given, dict(zip(("--tokens", "--ngrams", "--chars", "--features"), own, strict=True)))

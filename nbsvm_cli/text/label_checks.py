@@ -62,14 +62,6 @@ def _joins_labels(label: str, separator: str, rows: Mapping[str, int]) -> bool:
     return (any if separator in _LIST_SEPARATORS else all)(part in rows for part in parts)
 
 
-def warn_of_merges(merges: Sequence[tuple[str, str, int]], advice: str) -> None:
-    """Report each (spelling, the class that it is read as, its rows)."""
-    for label, name, count in merges[:SHOWN]:
-        progress.warn(f"the label {quote(label)} is read as {quote(name)} in {count:,} row(s). {advice}")
-    if rest := merges[SHOWN:]:
-        progress.warn(f"so are {len(rest):,} more spellings, in {sum(count for _, _, count in rest):,} rows.")
-
-
 def warn_of_slips(rows: Mapping[str, int], is_number: Callable[[str], bool]) -> None:
     """Point out classes that are probably typing slips or missing values. They stay classes."""
     marked = [(label, bare) for label in rows if (bare := label.strip(".,;:'\"")) != label]

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import quote
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.records import Documents, Labels, warn_of_merges
 from nbsvm_cli.formats.files import Input
 from nbsvm_cli.text import label_checks
-
-if TYPE_CHECKING:
-    from nbsvm_cli.formats.documents.records import Documents, Labels
 
 _WHOLE = re.compile(r"(?:\+|(-))?(0|[1-9][0-9]*)(?:\.0)?")
 _WHOLE_IN_VERSION_1 = re.compile(r"([+-]?[0-9]{1,18})(?:\.0*)?")
@@ -74,9 +72,7 @@ class Classes:
         return len(self.names)
 
     @classmethod
-    def learn(
-        cls, labels: "Iterable[Labels | None] | Mapping[Labels | None, int]", *, exact: bool = False
-    ) -> "Classes":
+    def learn(cls, labels: Iterable[Labels | None] | Mapping[Labels | None, int], *, exact: bool = False) -> "Classes":
         """Return the classes of these rows, or counted rows. Of a label's spellings, the commonest names the class."""
         return cls._from_counts(_rows_by_label(Counter(labels)), exact)
 
@@ -114,7 +110,11 @@ class Classes:
     def position(self, label: str) -> int | None:
         return self._positions.get(self.identity(label))
 
-    def svmlight_labels(self, documents: "Documents") -> Array:
+    def spelling(self, label: str) -> str:
+        """Return the name of a label's class, or the label if it has none."""
+        return label if (position := self.position(label)) is None else self.names[position]
+
+    def svmlight_labels(self, documents: Documents) -> Array:
         """Return the number that each row gets in an svmlight file: 0 if it has no label."""
         numbers: dict[Labels | None, float] = {}
         for labels in dict.fromkeys(documents.labels):
@@ -124,7 +124,7 @@ class Classes:
                 raise documents.error(documents.labels.index(labels), str(error)) from None
         return np.fromiter(map(numbers.__getitem__, documents.labels), np.float64, len(documents.labels))
 
-    def _number(self, labels: "Labels") -> float:
+    def _number(self, labels: Labels) -> float:
         if len(labels) != 1:
             raise ValueError(f"the row has {len(labels)} labels, and svmlight takes one. `nbsvm fit` takes any number.")
         position = self.position(labels[0])
@@ -165,7 +165,7 @@ class Classes:
         return cls(stored["names"], stored["matching"]) if isinstance(stored, dict) else cls(stored, "version 1")
 
 
-def _rows_by_label(counts: "Mapping[Labels | None, int]") -> dict[str, int]:
+def _rows_by_label(counts: Mapping[Labels | None, int]) -> dict[str, int]:
     rows: dict[str, int] = {}
     for labels, count in counts.items():
         for label in labels or ():
@@ -185,7 +185,7 @@ def _merged(counts: dict[str, int]) -> dict[str, int]:
         merged[name] += counts[label]
         if name != label:
             merges.append((label, name, counts[label]))
-    label_checks.warn_of_merges(merges, "To keep them apart, give --exact-labels.")
+    warn_of_merges(merges, "To keep them apart, give --exact-labels.")
     return merged
 
 
@@ -196,7 +196,7 @@ def read_classes(source: Input) -> Classes:
     )
 
 
-def training_classes(name: str, counts: "Counter[Labels | None]", options: TextOptions) -> tuple[Classes, bool]:
+def training_classes(name: str, counts: Counter[Labels | None], options: TextOptions) -> tuple[Classes, bool]:
     """Return the classes that `fit` learns from these counted rows, and whether rows have any number of labels."""
     one_each = all(len(labels or ()) == 1 for labels in counts)
     multi, rows = bool(options.label_sep) or not one_each, _rows_by_label(counts)

@@ -33,5 +33,5 @@ def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str
     """
     scdv, classes, trained_reading, _ = load(model)
     classes.warn_if_renumbered()
-    data = TextInput(text, reading.like(trained_reading), threads, known=frozenset(classes.names))
+    data = TextInput(text, reading.like(trained_reading), threads, known=classes.names, spelling=classes.spelling)
     runner.write(FileSink(output), data, lambda part: svmlight_text(scdv, classes, part), growth=GROWTH)

@@ -1,6 +1,7 @@
 """Making documents of a block's records, in the same way for every format."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -40,11 +41,14 @@ def assemble(records: Records) -> Documents:
     rows = [row for row in range(len(texts)) if row not in dropped] if dropped else range(len(texts))
     documents = _taken(every, rows) if dropped else every
     blank = {place for place, row in enumerate(rows) if row in records.blank} if records.blank else ()
+    if spelling := reading.spelling:
+        for own, count in Counter(documents.labels).items():
+            skipped.respelt.update({(label, name): count for label in own or () if (name := spelling(label)) != label})
     documents = documents._replace(blank=blank, skipped=skipped)
     return documents._replace(records=records, rows=rows) if reading.whole else documents
 
 
-def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple[Skipped | None, set[int]]:
+def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple[Skipped, set[int]]:
     """Return the count of the rows that are passed over, and all rows that give no document."""
     options, verdict = records.reading.options, records.layout.columns.verdict
     verdicts = _strings(records, verdict) if verdict else ()
@@ -69,7 +73,7 @@ def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple
     skipped.counts.update({(every.name, reason): len(rows) for reason, rows in reasons.items() if rows})
     skipped.faults = [every.error(row, records.faults[row]) for row in sorted(bad)[:SHOWN_FAULTS]]
     dropped = set().union(*reasons.values(), () if records.reading.purpose == "answer" else records.blank)
-    return skipped if skipped.counts else None, dropped
+    return skipped, dropped
 
 
 def _taken(documents: Documents, rows: Sequence[int]) -> Documents:

@@ -100,6 +100,8 @@ def _with_cells(records: TableRecords, rows: Sequence[int], bodies: list[bytes],
     for row, body, cells in zip(rows, bodies, _further_cells(layout, more), strict=True):
         if mended := records.mended.get(row):
             body = (quoted_lines([mended], layout.delimiter)[0] if layout.quoted else "\t".join(mended)).encode()
+        elif not layout.quoted and layout.has_header and body.count(b"\t") >= len(layout.names):
+            body = quoted_lines([records.block.row(row)], "\t")[0].encode()  # its last cell holds a tab
         longer.append(body + cells if body.strip() or row not in records.blank else body)
     return longer
 

@@ -22,6 +22,7 @@ class TextInput(NamedTuple):
     """One or more files or folders of text, read as one. `known` are the labels of a model that is in use.
 
     With `whole`, each batch keeps its records for copying.py, and batches without rows come too.
+    `spelling` gives the model's name for a label, so that other spellings are counted.
     """
 
     sources: Sequence[Input]
@@ -31,6 +32,7 @@ class TextInput(NamedTuple):
     known: Collection[str] = ()
     chunk_bytes: int = CHUNK_BYTES
     whole: bool = False
+    spelling: Callable[[str], str] | None = None
 
     @property
     def name(self) -> str:
@@ -38,7 +40,9 @@ class TextInput(NamedTuple):
 
     def open(self, source: Input, name: str | None = None) -> Opened:
         parser = LabelParser(self.options.label_sep, self.known)
-        reading = Reading(name or name_of(source), Layout("lines"), self.options, self.purpose, parser, self.whole)
+        reading = Reading(
+            name or name_of(source), Layout("lines"), self.options, self.purpose, parser, self.whole, self.spelling
+        )
         return open_source(source, reading, self.chunk_bytes)
 
     def batches(self) -> Iterator[Documents]:

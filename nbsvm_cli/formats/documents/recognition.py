@@ -42,7 +42,7 @@ class Recognizer(NamedTuple):
         if layout := next(filter(None, map(self._by_names, samples)), None):
             return layout
         sample = max(samples, key=lambda sample: sample.regularity)
-        named = len(sample) > 2 and _usual_names(sample.cells(0)) >= 2
+        named = _usual_names(sample.cells(0)) >= 2
         is_table = (named or self._trained(sample) != self.options) and sample.is_table(self.labels.knows)
         if tabbed or is_table or not self.may_be_prose:
             return self._by_position(sample)
@@ -64,11 +64,9 @@ class Recognizer(NamedTuple):
         if not declared and first[-1] in "[]{}," and re.match(rf"\s*\[{_OBJECT_START}", "".join(lines[:3])):
             return "json"
         objects = [line.endswith("}") and bool(re.match(_OBJECT_START, line)) for line in lines]
-        if self.purpose != "answer" or not self.may_be_prose:
-            return "jsonl" if not declared and (objects[0] or most(objects)) else None
-        keys = [f'"{plain(name).partition(".")[0]}' for name in ("text", *self.options.trained.get("text", ()))]
-        has_text = objects[0] and any(key in first.casefold() for key in keys)
-        return "jsonl" if most([line.startswith("{") for line in lines]) and (has_text or sum(objects) > 1) else None
+        if self.purpose == "answer" and self.may_be_prose and not most([line[0] == "{" for line in lines]):
+            return None
+        return "jsonl" if not declared and (objects[0] or most(objects)) else None
 
     def _trained(self, sample: Sample) -> TextOptions:
         return with_trained_numbers(self.options, sample, self.labels, self.purpose)

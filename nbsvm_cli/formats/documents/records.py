@@ -5,14 +5,14 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from nbsvm_cli.core import progress
-from nbsvm_cli.errors import InputError
+from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.cells import Table
 from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
 from nbsvm_cli.formats.documents.layout import Column, Layout, Purpose, TextOptions
 
-__all__ = ["Documents", "Labels", "Reading", "Records", "Skipped"]
+__all__ = ["Documents", "Labels", "Reading", "Records", "Skipped", "warn_of_merges"]
 
-SHOWN_FAULTS = 3
+SHOWN_FAULTS, SHOWN_SPELLINGS = 3, 5
 
 
 class Reading(NamedTuple):
@@ -24,6 +24,7 @@ class Reading(NamedTuple):
     purpose: Purpose
     labels: LabelParser
     whole: bool = False
+    spelling: Callable[[str], str] | None = None
 
 
 class Records:
@@ -51,16 +52,18 @@ class Records:
 
 
 class Skipped:
-    """Counts the rows that were passed over, by file and reason, so that none is dropped without a word."""
+    """Counts the rows that were passed over, by file and reason, and the labels that a model spells otherwise."""
 
     def __init__(self) -> None:
         self.counts: Counter[tuple[str, str]] = Counter()
         self.faults: list[InputError] = []
+        self.respelt: Counter[tuple[str, str]] = Counter()
 
     def add(self, later: "Skipped | None", placed: Callable[[InputError], InputError] = lambda fault: fault) -> None:
         """Take in a later batch's counts. `placed` gives a fault its line in the whole file."""
         if later:
             self.counts.update(later.counts)
+            self.respelt.update(later.respelt)
             self.faults += map(placed, later.faults[: SHOWN_FAULTS - len(self.faults)])
 
     def report(self) -> None:
@@ -68,6 +71,15 @@ class Skipped:
             progress.warn(f"{name}: skipped {count:,} {reason}.")
         for fault in self.faults:
             progress.warn(f"skipped {fault}")
+        warn_of_merges([(*pair, count) for pair, count in self.respelt.items()], "That is how training spelt it.")
+
+
+def warn_of_merges(merges: Sequence[tuple[str, str, int]], advice: str) -> None:
+    """Report each (spelling, the class that it is read as, its rows)."""
+    for label, name, count in merges[:SHOWN_SPELLINGS]:
+        progress.warn(f"the label {quote(label)} is read as {quote(name)} in {count:,} row(s). {advice}")
+    if rest := merges[SHOWN_SPELLINGS:]:
+        progress.warn(f"so are {len(rest):,} more spellings, in {sum(count for _, _, count in rest):,} rows.")
 
 
 class Documents(NamedTuple):

@@ -4,7 +4,6 @@ import datetime
 import io
 import math
 import re
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -18,12 +17,10 @@ from nbsvm_cli.formats.documents.recognition import Recognizer
 from nbsvm_cli.formats.documents.records import Reading, Records
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS, Row, Sample
 from nbsvm_cli.formats.documents.tables import note_if_no_data
+from nbsvm_cli.formats.documents.workbook_limits import check_extent, check_unpacked_size
 
-MAX_UNPACKED_BYTES = 2**30
-MAX_CELLS = 50_000_000  # from A1 to the last row and column in use, all of which calamine keeps in memory
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own
-WIDEST_COLUMN = 60
-_FILLED_CELL = re.compile(rb'c (?:[^<>]*? )?r="([A-Z]{1,3})([0-9]{1,10})"[^<>]*+(?<!/)>')
+WIDEST_COLUMN, LINE_HEIGHT, MOST_LINES_SHOWN = 60, 15, 4
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -34,6 +31,13 @@ _TIME_FORMATS = {
 
 def cell_text(cell: Any) -> str:
     return str(cell).upper() if isinstance(cell, bool) else shown(cell)
+
+
+def _value(cell: Any) -> Any:
+    """A workbook knows no integers, and calamine gives an empty cell as empty text."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+        return int(cell)
+    return None if cell == "" else cell
 
 
 class SheetRecords(Records):
@@ -51,9 +55,7 @@ class SheetRecords(Records):
     def table(self, rows: Sequence[int]) -> Table:
         layout = self.layout
         padded = [[*self.rows[row], *[""] * len(layout.names)] for row in rows]
-        columns = [
-            [None if cells[place] == "" else cells[place] for cells in padded] for place in range(len(layout.names))
-        ]
+        columns = [[_value(cells[place]) for cells in padded] for place in range(len(layout.names))]
         return Table(layout.names, columns, typed=True, title=layout.title, sheet=layout.sheet)
 
 
@@ -87,14 +89,14 @@ def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], C
     calamine = import_extra("python_calamine", extra="tables", purpose="reading a workbook")
     with _damage(name):
         if content.startswith(b"PK"):
-            _check_size(name, content)
+            check_unpacked_size(name, content)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
 
     def rows_of(title: str) -> list[list[Any]]:
         with _damage(name):
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
-            _check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
+            check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         return [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
 
@@ -123,34 +125,6 @@ def _named(name: str, sheets: list[str], wanted: str) -> str:
     raise InputError(name, None, f"no sheet {quote(wanted)}. The sheets are: {', '.join(map(quote, sheets))}.")
 
 
-def _check_size(name: str, content: bytes) -> None:
-    """Refuse a workbook that is too large, before calamine asks for the memory. zipfile holds parts to their sizes."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise InputError(
-                name, None, f"it unpacks to over the limit of {MAX_UNPACKED_BYTES >> 30} GiB. Save it as CSV."
-            )
-        for part in archive.infolist():
-            with archive.open(part) as stream:
-                rest, rows, columns = b"", 0, 0
-                while chunk := stream.read(1 << 22):
-                    if "sheets/" in part.filename and (cells := _FILLED_CELL.findall(rest + chunk)):
-                        letters, numbers = map(set, zip(*cells, strict=True))
-                        rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
-                    rest = chunk[-200:]
-                _check_extent(name, rows, columns)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _check_extent(name: str, rows: int, columns: int) -> None:
-    if rows * columns > MAX_CELLS:
-        cause = f"a sheet spans {rows:,} rows x {columns:,} columns, which is over the limit of {MAX_CELLS:,} cells."
-        raise InputError(name, None, f"{cause} Delete any stray cell far from the table, or save it as CSV.")
-
-
 def shortened(cells: Sequence[str]) -> list[str]:
     """Return a report's texts so that each fits in a cell."""
     return [cell if len(cell) <= MAX_CHARACTERS else f"{cell[: MAX_CHARACTERS - 3]}..." for cell in cells]
@@ -172,6 +146,8 @@ def workbook_bytes(table: Table) -> bytes:
         sheet = book.add_worksheet(re.sub(r"[][:*?/\\]", " ", table.sheet or "")[:31].strip("'") or None)
         formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
 
+        wrapped = book.add_format({"text_wrap": True, "valign": "top"})
+
         def write(row: int, place: int, cell: Any, style: Any = None) -> None:
             if isinstance(cell, bool):
                 sheet.write_boolean(row, place, cell)
@@ -187,7 +163,9 @@ def workbook_bytes(table: Table) -> bytes:
             elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
                 sheet.write_rich_string(row, place, text[0], text[1], text[2:])
             elif text:
-                sheet.write_string(row, place, text.encode(errors="replace").decode(), style)
+                sheet.write_string(
+                    row, place, text.encode(errors="replace").decode(), wrapped if "\n" in text else style
+                )
 
         bold = book.add_format({"bold": True})
         for row, cells in enumerate([*table.title, table.names]):
@@ -198,6 +176,9 @@ def workbook_bytes(table: Table) -> bytes:
                 write(row, place, cell)
             widest = max(len(whole_text(cell)) for cell in (table.names[place], *cells[:1000]))
             sheet.set_column(place, place, min(widest + 3, WIDEST_COLUMN))
+        for row, cells in enumerate(zip(*columns, strict=True), top + 1):  # LibreOffice does not fit them by itself
+            if breaks := max(cell.count("\n") if isinstance(cell, str) else 0 for cell in cells):
+                sheet.set_row(row, LINE_HEIGHT * min(breaks + 1, MOST_LINES_SHOWN))
         sheet.freeze_panes(top + 1, 0)
         sheet.autofilter(top, 0, n_rows - 1, len(columns) - 1)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})

@@ -57,6 +57,14 @@ def test_test_text_gets_the_training_numbers_and_an_unseen_name_is_an_error(nbsv
     assert "<stdin>:2: the label 'd' was not seen in training" in message
 
 
+def test_a_spelling_that_only_the_test_text_has_is_counted_too(nbsvm):
+    nbsvm("fit", "-o", "model", input="a\tone\nb\ttwo\n")
+    vectorize(nbsvm, ["a", "b"])
+    for command in (["evaluate", "model"], ["vectorize", "--vocab", "vocab"]):
+        warnings = nbsvm.run(*command, input="A\tone\nA\tword\nb\ttwo\n").stderr
+        assert "the label 'A' is read as 'a' in 2 row(s)" in warnings
+
+
 def test_svmlight_takes_one_label(nbsvm):
     assert ":2: the row has 2 labels" in nbsvm.fails(
         "vectorize", "--save-vocab", "vocab", "--label-sep", ",", input="a\tx\na,b\ty\n"

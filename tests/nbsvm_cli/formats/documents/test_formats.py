@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from nbsvm_cli.errors import InputError
-from nbsvm_cli.formats.documents import workbooks
+from nbsvm_cli.formats.documents import workbook_limits
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 
@@ -80,21 +80,25 @@ def test_a_row_of_totals_is_no_document(sheet, capsys):
     assert "skipped 1 row(s) of totals" in capsys.readouterr().err
 
 
-def test_an_opendocument_sheet():
+def opendocument(rows_repeated):
     pytest.importorskip("python_calamine")
     text = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
-    rows = [
-        text("label") + text("text"),
-        '<table:table-cell office:value-type="float" office:value="3"/>' + text("one"),
-    ]
-    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    number = '<table:table-cell office:value-type="float" office:value="3"/>'
+    empty = '<table:table-cell table:number-columns-repeated="1000"/>'
+    row = '<table:table-row table:number-rows-repeated="{}">{}</table:table-row>'.format
+    rows = row(1, text("label") + text("text")) + row(rows_repeated, number + text("one") + empty) + row(10**6, empty)
     with zipfile.ZipFile("a.ods", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        archive.writestr(
-            "content.xml", f'<office:spreadsheet><table:table table:name="A">{table}</table:table></office:spreadsheet>'
-        )
-    assert read("a.ods") == [("3", "one")]
+        table = f'<table:table table:name="A">{rows}</table:table>'
+        archive.writestr("content.xml", f"<office:spreadsheet>{table}</office:spreadsheet>")
+    return "a.ods"
+
+
+def test_an_opendocument_sheet_within_the_limit_and_past_it():
+    assert read(opendocument(2)) == [("3", "one")] * 2
+    with pytest.raises(InputError, match="30,000,001 rows x 2 columns, which is over the limit"):
+        read(opendocument(30_000_000))
 
 
 def test_a_workbook_past_a_limit_is_refused(sheet, monkeypatch):
@@ -106,7 +110,7 @@ def test_a_workbook_past_a_limit_is_refused(sheet, monkeypatch):
         page.write("XFD1048576", "stray")
     with pytest.raises(InputError, match="1,048,576 rows x 16,384 columns, which is over the limit"):
         read("stray.xlsx")
-    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to over the limit"):
         read(sheet("a.xlsx", [["label", "text"], ["a", "one"]]))
 

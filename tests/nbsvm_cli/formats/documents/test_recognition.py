@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import Buffered
@@ -31,7 +32,7 @@ def answered(content, name="-", known=("billing", "spam"), trained=None, **optio
 @example(["text", "label"], {})
 @example(["one", "two", "text,label", "three, four"], {})
 @example(['{"text": "a bug report"}', "and prose", "goes on"], {})
-@example(['{"error": 500}'], {})
+@example(['{"error": 500}', "is all it says"], {})
 @example(["[", "no array"], {})
 @example(['"an open quotation, never', "closed, at all"], {})
 def test_lines_of_prose_get_one_answer_each(lines, trained):
@@ -69,6 +70,12 @@ def test_a_first_document_that_reads_text_is_no_header():
 def test_a_row_in_the_middle_with_commas_is_no_header():
     content = "team;body\na;one\nb;Call, text, now\nb;two\n"
     assert answered(content, "a.csv", text=("body",)) == ["one", "Call, text, now", "two"]
+
+
+@pytest.mark.parametrize("content", ["Subject,Body\nrefund,please\n", '{"body": "refund"}\n'])
+def test_a_table_on_a_pipe_without_the_text_column_is_refused(content):
+    with pytest.raises(InputError, match="no column 'text'"):
+        answered(content)
 
 
 def test_padded_csv_on_a_pipe_is_prose_with_a_warning(capsys):

@@ -66,6 +66,7 @@ def test_an_export_comes_back_with_every_byte_of_its_own(nbsvm, model, encoding,
         ("a.txt", f"{BILL}\n{PARCEL}", f"{BILL}\tbilling\n{PARCEL}\tshipping\n"),
         ("a.txt", f"{BILL}\r{PARCEL}\r", f"{BILL}\tbilling\r{PARCEL}\tshipping\r"),
         ("a.tsv", f"account\t{BILL}\n", f"account\t{BILL}\tbilling\n"),
+        ("a.tsv", f"id\ttext\n7\tso\t{BILL}\n", f'id\ttext\tpredicted\n7\t"so\t{BILL}"\tbilling\n'),
         ("a.csv", "id,text\n", "id,text,predicted\n"),
         (
             "a.csv",
