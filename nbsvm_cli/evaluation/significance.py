@@ -44,12 +44,13 @@ def paired_bootstrap(
     """Return the 95% percentile interval of a difference between two systems, and its two-sided p-value.
 
     counts[i] rows are of kind i. `difference` takes such counts, of rows drawn with replacement, and may return NaN.
+    The samples are taken about their own mean, since each lacks some rare classes, which shifts a macro-F1.
     """
     random, rows = np.random.default_rng(seed), counts.sum()
     shares = counts / rows
     draws = progress.track(range(samples), "bootstrap", total=samples, unit=" samples")
     differences = np.array([difference(random.multinomial(rows, shares)) for _ in draws])
     differences = differences[~np.isnan(differences)]
-    low, high = np.percentile(differences, [2.5, 97.5]).tolist()
-    across = min((differences <= 0).sum(), (differences >= 0).sum())
-    return (low, high), min(1.0, float(2 * (across + 1) / (len(differences) + 1)))
+    observed, errors = difference(counts), differences - differences.mean()
+    low, high = (observed + np.percentile(errors, [2.5, 97.5])).tolist()
+    return (low, high), float(((np.abs(errors) >= abs(observed)).sum() + 1) / (len(errors) + 1))

@@ -51,7 +51,7 @@ def test_other_metrics_are_tested_by_a_bootstrap(compare):
     found = compare(*files, write("b", "C" + b.astype(str)), "--metric", "macro-f1")
     assert [found["a"], found["b"]] == pytest.approx([peer.f1_score(truth, own, average="macro") for own in (a, b)])
     assert 0 < found["interval"][0] < found["difference"] < found["interval"][1]
-    assert found["p_value"] == 2 / 201
+    assert found["p_value"] == 1 / 201
 
 
 @pytest.mark.parametrize("labels", [(0, 1), (1, 0)])

@@ -32,5 +32,5 @@ def test_the_bootstrap_agrees_with_scipys():
     gains, counts = np.array([-1, 0, 1]), np.array([40, 400, 60])
     interval, p_value = paired_bootstrap(lambda drawn: np.average(gains, weights=drawn), counts, 4000, 0)
     theirs = stats.bootstrap([gains.repeat(counts)], np.mean, method="percentile", n_resamples=4000, random_state=0)
-    assert_allclose(interval, theirs.confidence_interval, atol=0.0041)
-    assert p_value == pytest.approx(2 * (theirs.bootstrap_distribution <= 0).mean(), abs=0.02)
+    assert_allclose(interval, theirs.confidence_interval, atol=0.005)
+    assert p_value == pytest.approx(stats.ttest_1samp(gains.repeat(counts), 0).pvalue, abs=0.015)
