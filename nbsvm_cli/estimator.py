@@ -12,6 +12,7 @@ from nbsvm_cli.classifier.arguments import checked_texts, is_missing
 from nbsvm_cli.classifier.options import all_options
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, missing_extra
+from nbsvm_cli.formats.documents.label_cells import LabelParser
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -125,5 +126,6 @@ def _label_sets(y: Any) -> tuple[Array, list[Any]]:
 def _names(classes: Array) -> list[str]:
     """Return the classes' names in the model: their own, or their numbers if one would not survive as text."""
     names = list(map(str, classes))
-    intact = len(set(names)) == len(names) and all(name and name == " ".join(name.split()) for name in names)
+    parser = LabelParser(None)
+    intact = len(set(names)) == len(names) and all(parser([name]) == (name,) for name in names)
     return names if intact else list(map(str, range(len(names))))

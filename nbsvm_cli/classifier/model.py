@@ -70,6 +70,10 @@ class Classifier:
         model._threads = threads
         return model, 1 if self._is_costly else threads
 
+    def __repr__(self) -> str:
+        kinds = ", ".join(dict.fromkeys(member.kind for member in self.members))
+        return f"<nbsvm classifier of {len(self.classes):,} labels: {kinds}>"
+
     @property
     def labels(self) -> list[str]:
         """The labels, in the order of the columns of `predict_proba`."""

@@ -28,7 +28,7 @@ TEXTS = [f"{TOPICS[topic]} w{row} w{row // 6}" for row, topic in enumerate(NUMBE
         ["spam", "Spam", "SPAM"],
         ["10", "9", "9.0"],
         ["a b", "a  b", ""],
-        ["a,b", "a", "b"],
+        ["a,b", "a", "[1, 2]"],
     ],
 )
 @pytest.mark.filterwarnings("ignore::nbsvm_cli.errors.NbsvmWarning")
