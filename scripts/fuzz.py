@@ -355,6 +355,28 @@ def scdv(chance: Random) -> bool:
     return run("scdv-transform", INPUT, "text.tsv") | run("scdv-clusters", INPUT)
 
 
+def answers(chance: Random) -> bool:
+    forms = (
+        b"1\t0.5\n-1\t-2\n1\t1\n-1\t-1\n1\t3\n",
+        b"labels 1 -1\n" + b"1 0.7 0.3\n" * 5,
+        b"id,label,score\n" + b"7,-1,0.9\n" * 5,
+        b'{"label": ["1"], "score": 0.9}\n' * 5,
+        b"line,label,predicted,score,text,label_score\n" + b"".join(b"%d,1,1,0.9,x,0.9\n" % n for n in range(1, 6)),
+        b"1\tsome text\t-1\t0.8\n" * 5,
+    )
+    INPUT.write_bytes(mutated(chance, forms))
+    Path("key.tsv").write_text("1\tsome text\n-1\tsome text\n" * 2 + "\n1\tsome text\n")
+    data = chance.choice((ROOT / "tests/cases/clean.svm", "key.tsv"))
+    metric = chance.choice(("accuracy", "macro-f1", "auc"))
+    return run("compare", data, INPUT, INPUT, "--metric", metric, "--samples", 100)
+
+
+def info(chance: Random) -> bool:
+    own = stored("fit -o", "vectorize --save-vocab", "scdv-fit --vectors words.vec --clusters 2 -o")
+    INPUT.write_bytes(forged(chance, own) if chance.random() < 0.7 else mutated(chance, cases("clean.*")))
+    return run("info", INPUT) | run("info", INPUT, "--json")
+
+
 def train(chance: Random) -> bool:
     """Give liblinear tiny, degenerate and extreme problems."""
     sizes = (1, 1, 1, 0.5, -2, *chance.choices((1e30, -1e30, 1e-30, 1e-160, 1e-310), k=2))
@@ -388,6 +410,8 @@ TARGETS: dict[str, Callable[[Random], bool]] = {
         vocabulary,
         classifier,
         scdv,
+        answers,
+        info,
         train,
     )
 }

@@ -24,7 +24,7 @@ from nbsvm_cli.stages.vectorizing import Vectorizer, load_vectorizer
 Description = dict[str, Any]
 
 MOST_CLASSES_LISTED = 30
-_RATIOS_START = re.compile(rb"\s*(?:#[ \t]*labels[ \t]|(?:#.*\s*)*\d+[ \t]+[-+.\d][-+.\deE]*[ \t]*[\r\n])")
+_RATIOS_START = re.compile(rb"\s*(?:#[ \t]*labels[ \t]|(?:#[^\r\n]*+\s*+)*+\d+[ \t]+[-+.\d][-+.\deE]*[ \t]*[\r\n])")
 
 
 def describe(source: Input, threads: int) -> Description:
@@ -46,6 +46,9 @@ def describe(source: Input, threads: int) -> Description:
 def _classifier(source: Input) -> Description:
     model = Classifier.load(source)
     metadata = model.metadata
+    rows = metadata.rows
+    if rows is not None and not (isinstance(rows, list) and list(map(type, rows)) == [int] * len(model.classes)):
+        raise InputError(name_of(source), None, "the file is damaged: it does not count each class's rows.")
     encoders = [member.describe() for member in model.members if member.kind == "encoder"]
     return {
         "version": metadata.version,
@@ -60,7 +63,7 @@ def _classifier(source: Input) -> Description:
         "metric": metadata.metric,
         "held_out_score": metadata.held_out_score,
         "classes": model.labels,
-        "rows": None if metadata.rows is None else list(metadata.rows),
+        "rows": rows,
     }
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from nbsvm_cli.classifier.corpus import places_of
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.probabilities import Probabilities
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.measuring import Terms
-from nbsvm_cli.evaluation.metrics import DEPTH, entry_rows, label_sets
+from nbsvm_cli.evaluation.metrics import DEPTH
 from nbsvm_cli.evaluation.tally import Label, Scored, Tally
 from nbsvm_cli.formats.documents.cells import format_probabilities
 from nbsvm_cli.formats.documents.reader import TextInput
@@ -104,8 +104,8 @@ def _scored(
 
 def _label_scores(probabilities: Probabilities, truths: Sequence[Truth], best: Array) -> Array:
     """Return the probability of each row's least likely label. For no label, it is that of the best being wrong."""
-    given = label_sets([[label if isinstance(label, int) else -1 for label in truth] for truth in truths])
-    rows = entry_rows(given)
+    given = Rows.of([[label if isinstance(label, int) else -1 for label in truth] for truth in truths])
+    rows = given.owners
     scores = np.where(given.sizes > 0, 1.0, 1 - best)
     np.minimum.at(scores, rows, probabilities.of(np.maximum(given.indices, 0), rows) * (given.indices >= 0))
     return scores

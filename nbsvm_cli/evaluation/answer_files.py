@@ -114,20 +114,26 @@ class _AnswerFile:
             return self._with_probabilities([line.split(lines[0][len("labels")]) for line in lines])
         lines = self._aligned(lines)
         rows = [line.split("\t") for line in lines]
-        if most(
-            [start in " ".join(line.split()) for start, line in zip(self._key.starts, lines, strict=False) if start]
-        ):
-            layout = self._key.layout  # each line starts with its row, as from --append
-            added = min(map(len, rows)) - (len(layout.names) if layout and layout.format == "tsv" else 1)
-            if added < 1:
-                raise InputError(self.name, None, "it has the rows, but no answers. Give what `classify` wrote.")
-            rows = [cells[-added:] for cells in rows]
+        starts = zip(self._key.starts, lines, strict=False)
+        if most([start in " ".join(line.split()) for start, line in starts if start]):
+            rows = self._appended(rows)
         columns: list[Cells] = list(zip_longest(*rows, fillvalue=""))
         if len(columns) > 1 and self._are_ids(*columns[:2]):
             del columns[0]
         if not self._known_share(columns[0]) and all(re.fullmatch(r"[01]\.[0-9]+", cell) for cell in columns[-1]):
             return Columns(None, columns[-1], of_positive=True) if len(columns) <= 2 else Columns(columns[0])
         return Columns(columns[0], columns[1] if len(columns) > 1 else None)
+
+    def _appended(self, rows: list[list[str]]) -> list[list[str]]:
+        """Return the cells that --append added to the key's rows, or to a copy of them without the labels."""
+        layout, width, own = self._key.layout, min(map(len, rows)), 1
+        if layout and layout.format == "tsv":
+            place = min(layout.columns.label[0].position, width - 1)
+            has_labels = [self._key.numbers(self._labels(cells[place])) for cells in rows] == self._key.truth
+            own = len(layout.names) - (not has_labels)
+        if width <= own:
+            raise InputError(self.name, None, "it has the rows, but no answers. Give what `classify` wrote.")
+        return [cells[own - width :] for cells in rows]
 
     def _with_probabilities(self, rows: list[list[str]]) -> Columns:
         """Read `predict -b 1`, whose first line names the columns."""

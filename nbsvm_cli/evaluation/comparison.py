@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array
-from nbsvm_cli.evaluation.metrics import SCORE_METRICS, Matching, Ranking, label_sets, one_label_each
+from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.evaluation.metrics import SCORE_METRICS, Matching, Ranking, one_label_each
 from nbsvm_cli.evaluation.significance import Interval, mcnemar, paired_bootstrap, paired_interval
 
 LabelSets = Sequence[tuple[int, ...]]
@@ -42,7 +42,7 @@ def compare(
     rows, answers = len(truth), [system.answers for system in systems if system.answers is not None]
     only_a = only_b = None
     if len(answers) == 2:
-        right_a, right_b = (Matching(label_sets(truth), label_sets(own)).right for own in answers)
+        right_a, right_b = (Matching(Rows.of(truth), Rows.of(own)).right for own in answers)
         only_a, only_b = int((right_a & ~right_b).sum()), int((right_b & ~right_a).sum())
         if metric == "accuracy":
             a, b, interval = float(right_a.mean()), float(right_b.mean()), paired_interval(only_a, only_b, rows)
@@ -57,7 +57,7 @@ def compare(
         kinds = Counter(zip(truth, *answers, strict=True))  # drawing among kinds of row is far quicker
         counts = np.array(list(kinds.values()))
         true, *answered = (
-            one_label_each(_is_class(column, positive)) if metric == "f1" else label_sets(column)
+            one_label_each(_is_class(column, positive)) if metric == "f1" else Rows.of(column)
             for column in zip(*kinds, strict=True)
         )
         first, second = (Matching(true, own) for own in answered)

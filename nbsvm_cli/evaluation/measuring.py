@@ -9,7 +9,7 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import NbsvmError, quote
-from nbsvm_cli.evaluation.metrics import Matching, Ranking, entry_rows, f1_score, label_sets, ranking_measures, share
+from nbsvm_cli.evaluation.metrics import Matching, Ranking, f1_score, ranking_measures, share
 from nbsvm_cli.evaluation.significance import Interval, wilson_interval
 from nbsvm_cli.evaluation.tally import Outcome, Scored, Tally
 from nbsvm_cli.text.labels import Classes
@@ -155,21 +155,21 @@ class _Rows:
         numbers = {label: number for number, label in enumerate(known + unknown)}
         self.names = [*map(names.__getitem__, known), *unknown]
         self.truth, self._answers = (
-            label_sets([[numbers[label] for label in labels] for labels in column]) for column in (truths, answers)
+            Rows.of([[numbers[label] for label in labels] for labels in column]) for column in (truths, answers)
         )
-        self._levels, self._weights = label_sets(levels).indices, weights
-        n_known = np.bincount(entry_rows(self.truth)[self.truth.indices < len(known)], minlength=len(outcomes))
+        self._levels, self._weights = Rows.of(levels).indices, weights
+        n_known = np.bincount(self.truth.owners[self.truth.indices < len(known)], minlength=len(outcomes))
         self.out_of_scope = (self.truth.sizes > 0) & (n_known == 0)
 
     def matching(self, terms: Terms) -> Matching:
         """Under a --min-score, a row that is out of scope is right if it gets no label."""
         if not terms.min_score:
             return Matching(self.truth, self._answers)
-        truth = self.truth.renumbered(np.where(self.out_of_scope[entry_rows(self.truth)], -1, self.truth.indices))
+        truth = self.truth.where(~self.out_of_scope[self.truth.owners])
         return Matching(truth, self._reaching(terms.thresholds.index(terms.min_score)))
 
     def _reaching(self, level: int) -> Rows:
-        return self._answers.renumbered(np.where(self._levels > level, self._answers.indices, -1))
+        return self._answers.where(self._levels > level)
 
     def coverage(self, level: int, threshold: float, repeats: int) -> Coverage:
         answers = self._reaching(level)

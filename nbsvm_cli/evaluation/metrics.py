@@ -1,13 +1,11 @@
 """The measures of right and wrong answers. Their cost follows the rows, never rows x classes."""
 
 import math
-from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array, Rows, pointers
+from nbsvm_cli.core.rows import Array, Rows
 
 DEPTH = 5  # of the labels that a row's ranking is judged by
 LABEL_METRICS, SCORE_METRICS = ("accuracy", "macro-f1", "micro-f1", "f1"), ("auc", "average-precision")
@@ -16,16 +14,6 @@ LABEL_METRICS, SCORE_METRICS = ("accuracy", "macro-f1", "micro-f1", "f1"), ("auc
 def one_label_each(classes: Array) -> Rows:
     """Return the label sets of rows that have one class each. Classes are numbered from 0, and may be booleans."""
     return Rows(np.arange(len(classes) + 1, dtype=np.int64), classes.astype(np.int32))
-
-
-def label_sets(labels: Sequence[Sequence[int]]) -> Rows:
-    sizes = np.fromiter(map(len, labels), np.int64, len(labels))
-    return Rows(pointers(sizes), np.fromiter(chain.from_iterable(labels), np.int32))
-
-
-def entry_rows(rows: Rows) -> Array:
-    """Return the row of each entry."""
-    return np.repeat(np.arange(len(rows)), rows.sizes)
 
 
 def score(metric: str, truth: Rows, answers: Rows, row_weights: Array | None = None) -> float:
@@ -42,7 +30,7 @@ class Matching:
     def __init__(self, truth: Rows, answers: Rows) -> None:
         self.truth, self.answers = truth, answers
         self.n_classes = 1 + int(max(truth.indices.max(initial=1), answers.indices.max(initial=1)))
-        self.true_rows, self.answer_rows = entry_rows(truth), entry_rows(answers)
+        self.true_rows, self.answer_rows = truth.owners.astype(np.int64), answers.owners.astype(np.int64)
         if (truth.sizes == 1).all():
             self.hits = answers.indices == truth.indices[self.answer_rows]
         else:

@@ -141,6 +141,7 @@ def test_text_models_give_the_same_answers(nbsvm, on, texts):
     for command in [
         ("classify", "model", *TEXTS, "--scores", "--id", "id", "--output-format", "csv"),
         ("evaluate", "model", *TEXTS, "--json"),
+        ("evaluate", "model", *TEXTS, "--min-score", 0.7, "--predictions", "-", "-o", "report"),
         ("scdv-transform", "scdv", *TEXTS),
         ("cv", *TEXTS, "--folds", 3),
         ("cv", *TEXTS, "--folds", 2, "--features", "scdv", "--vectors", "vectors", "--clusters", 2),

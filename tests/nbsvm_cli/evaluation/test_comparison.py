@@ -79,6 +79,7 @@ def test_each_form_of_predict_gives_the_scores_of_evaluate(form, labels, nbsvm, 
         ("d.csv", "--scores --append --top 2 -o a.csv"),
         ("d.tsv", "--scores --append -o a.txt"),
         ("d.tsv", "--scores --append --top 2 -o a.tsv"),
+        ("bare", "--scores --append -o a.txt"),
         ("d.ft", "--scores --append -o a.txt"),
         *(("d.csv", f"--score-of spam {more}") for more in ("-o a.txt", "--id id -o a.txt", "-o a.csv")),
         ("d.csv", "--score-of spam --append -o a.csv"),
@@ -95,8 +96,9 @@ def test_each_form_of_classify_is_read(data, form, mail, nbsvm, compare):
     )
     write("d.tsv", ["\t".join(rows[0]) + "\t", "", *map("\t".join, rows[1:])])
     write("d.ft", (f"__label__{label} {text}" for label, text in rows))
+    write("bare", texts)
     nbsvm("classify", "model", data, *shlex.split(form))
-    files = data, form.split()[-1], form.split()[-1]
+    files = data.replace("bare", "d.tsv"), form.split()[-1], form.split()[-1]
     assert compare(*files, "--metric", "auc")["a"] == pytest.approx(peer.roc_auc_score(labels, scores), abs=0.002)
     if "--score-of" in form:
         assert "only scores" in nbsvm.fails("compare", *files)

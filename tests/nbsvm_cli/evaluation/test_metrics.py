@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as peer
 
-from nbsvm_cli.evaluation.metrics import Agreement, Ranking, label_sets, one_label_each, score
+from nbsvm_cli.core.rows import Rows
+from nbsvm_cli.evaluation.metrics import Agreement, Ranking, one_label_each, score
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -13,7 +14,7 @@ def test_scores_of_labels_equal_scikit_learns(multi, weighted):
     if multi:
         truth = random.random((300, 5)) < 0.2
         answers = truth ^ (random.random((300, 5)) < 0.1)
-        ours = [label_sets([random.permutation(np.flatnonzero(row)) for row in each]) for each in (truth, answers)]
+        ours = [Rows.of([random.permutation(np.flatnonzero(row)) for row in each]) for each in (truth, answers)]
     else:
         truth = random.choice([0, 1, 7], 300)
         answers = np.where(random.random(300) < 0.6, truth, random.choice([1, 3], 300))
@@ -44,3 +45,9 @@ def test_regression_measures_merge_across_blocks_without_losing_precision():
     total = Agreement().merged(Agreement.of(truth[:30], answers[:30])).merged(Agreement.of(truth[30:], answers[30:]))
     assert total.squared_correlation == pytest.approx(np.corrcoef(truth, answers)[0, 1] ** 2)
     assert total.mean_squared_error == pytest.approx(np.mean(noise**2))
+
+
+def test_a_million_classes_do_not_overflow_into_other_rows():
+    truth, answers = [()] * 4097, [()] * 4097
+    truth[0], answers[4096] = (5, 2**20 - 1), (5,)  # 4096 rows of 2**20 classes make 2**32
+    assert score("micro-f1", Rows.of(truth), Rows.of(answers)) == 0
