@@ -11,7 +11,7 @@ A class's work follows the rows that it trains on: only the features that it has
 import cython
 import numpy as np
 from cython import double, longlong, p_const_float, p_const_int, p_const_longlong, p_float, ulonglong
-from cython.cimports.libc.math import INFINITY, fabs, sqrt
+from cython.cimports.libc.math import fabs, sqrt
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 MULTIPLIER = cython.declare(ulonglong, 6364136223846793005)  # Knuth's linear congruential generator
@@ -115,7 +115,7 @@ def descend(
 ) -> cython.bint:
     """Run until the duality gap is within `tolerance` of the objective, and say whether it came so far."""
     active: longlong = n_examples
-    settled_above: double = INFINITY  # a row with no weight and a gradient above this is set aside
+    settled_above: double = 0.3  # a row with no weight and a gradient above this is set aside
     random: ulonglong = 1
     at: longlong
     while most_passes > 0:

@@ -5,15 +5,19 @@ from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.training.task import Task
 
 CHARS = (2, 5)
+# Character n-grams cost about eight times what words do, so they have a budget of characters.
+MOST_CHARACTERS, MOST_SHORT_CHARACTERS = 8_000_000, 40_000_000
+SHORT_TEXT = 300  # characters, on average
+FEWEST_ROWS_TO_WEIGH = 200  # with fewer held out, weights and betas are set beforehand
 
 
 def completed(recipe: Recipe, task: Task) -> Recipe:
     """Return the recipe with its members. A weight or beta that is still None is for the held-out rows to choose."""
-    members = [_with_beta(member, recipe, task) for member in recipe.members]
-    if len(members) == 1:
-        members = [members[0]._replace(weight=1.0)]
-    members = members or default_members(task)
-    return recipe._replace(members=(*members, *added_members(recipe)))
+    if not recipe.members:
+        recipe = _default(recipe, task)
+    elif not task.shortlisted or recipe.members[0].weight is not None:  # a shortlist needs its centroids
+        recipe = recipe._replace(members=tuple(map(settled, recipe.members)))
+    return recipe._replace(members=(*recipe.members, *added_members(recipe)))
 
 
 def added_members(recipe: Recipe) -> list[MemberSettings]:
@@ -22,13 +26,25 @@ def added_members(recipe: Recipe) -> list[MemberSettings]:
     return [MemberSettings.of(kind) for kind in KINDS if kind in recipe.kind_options and kind not in present]
 
 
-def _with_beta(member: MemberSettings, recipe: Recipe, task: Task) -> MemberSettings:
-    is_open = member.weight is None and (task.shortlisted or member.features in recipe.kind_options)
-    if member.beta is not None or is_open:
-        return member
-    return member._replace(beta=float(str(KINDS[member.features].settings["beta"])))
+def settled(member: MemberSettings) -> MemberSettings:
+    """Return the member with its kind's beta, and a weight of 1, where it has none."""
+    usual_beta = float(str(KINDS[member.features].settings["beta"]))
+    return member._replace(beta=usual_beta if member.beta is None else member.beta, weight=member.weight or 1.0)
 
 
-def default_members(task: Task) -> list[MemberSettings]:
-    words, characters = {"ngrams": 2}, {"ngrams": 0, "chars": CHARS}
-    return [MemberSettings.of(kind, **view) for view in (words, characters) for kind in ("nb", "tfidf")]
+def _default(recipe: Recipe, task: Task) -> Recipe:
+    is_short = task.n_characters <= SHORT_TEXT * len(task.corpus.texts)
+    if task.shortlisted:
+        members = [MemberSettings.of("tfidf", ngrams=1)]
+    elif task.n_characters <= (MOST_SHORT_CHARACTERS if is_short else MOST_CHARACTERS):
+        # Under one norm, the two tables over words add up to one.
+        members = [
+            MemberSettings.of("nb", norm="tfidf"),
+            MemberSettings.of("tfidf", beta=1.0),
+            MemberSettings.of("nb", ngrams=0, chars=CHARS, norm="tfidf"),
+        ]
+    elif task.is_binary:
+        return recipe._replace(members=(MemberSettings.of("nb"),), min_df=recipe.min_df or 2)
+    else:
+        members = [MemberSettings.of("nb"), MemberSettings.of("tfidf", ngrams=1, beta=1.0)]
+    return recipe._replace(members=tuple(members))

@@ -12,7 +12,7 @@ from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe
 from nbsvm_cli.classifier.training.blending import LEAST_WEIGHT, blend, summed
-from nbsvm_cli.classifier.training.defaults import added_members, completed
+from nbsvm_cli.classifier.training.defaults import FEWEST_ROWS_TO_WEIGH, added_members, completed, settled
 from nbsvm_cli.classifier.training.held_out import HeldOut, Sums, default_metric
 from nbsvm_cli.classifier.training.sizing import fitted_to_size
 from nbsvm_cli.classifier.training.svm import MOST_PASSES, Solution
@@ -77,7 +77,9 @@ def fit(trainer: Trainer, metadata: Metadata) -> Classifier:
     task, folds = trainer.task, trainer.task.calibration_folds
     members = trainer.hold_out(trainer.recipe.members, folds)
     evidence = trainer.evidence(folds)
-    if any(member.weight is None or member.beta is None for member in members):
+    if np.count_nonzero(evidence.weights) < FEWEST_ROWS_TO_WEIGH:
+        members = list(map(settled, members))
+    elif any(member.weight is None or member.beta is None for member in members):
         members = blend({member: trainer.held_out_scores(member, folds) for member in members}, evidence)[0]
         if len(members) == 1:
             members = [members[0]._replace(weight=1.0)]

@@ -13,7 +13,7 @@ from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.weighting.interpolation import interpolate_scores
 from nbsvm_cli.weighting.ratios import log_count_ratio
 
-TOLERANCE = 0.02  # of the objective; the gap is measured during the last pass, which closes most of it
+TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes most of it
 MOST_PASSES = 1000
 CENTROID_SIZE = 100  # the values that a centroid keeps, where there are shortlists
 CENTROID_POWER = 0.08  # a centroid's length is its class's rows to this power
