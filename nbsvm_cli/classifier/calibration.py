@@ -7,6 +7,8 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array
 
+KNEE = -2.0
+
 
 def link(logits: Array, exclusive: bool) -> Array:
     """Return each row's softmax if the columns exclude one another, else each column's sigmoid."""
@@ -33,12 +35,35 @@ class Curve(NamedTuple):
         return -self.scale * (logits.max(axis=1, keepdims=True) - logits) ** self.power
 
 
+class Damping(NamedTuple):
+    """For shortlists of several labels: low * a logit's part under the knee + high * the rest + context + shift.
+
+    A row has about as many labels as any other, so where many score well each is less likely: `context` multiplies
+    the row's log-sum-exp. The order of a row's labels never changes.
+    """
+
+    low: float
+    high: float
+    context: float
+    shift: float
+
+    @staticmethod
+    def terms(logits: Array) -> tuple[Array, Array, Array]:
+        best = logits.max(axis=1, keepdims=True)
+        total = best + np.log(np.exp(logits - best).sum(axis=1, keepdims=True))
+        return np.minimum(logits - KNEE, 0), np.maximum(logits - KNEE, 0), total
+
+    def bend(self, logits: Array) -> Array:
+        under, over, total = self.terms(logits)
+        return self.low * under + self.high * over + (self.context * total + self.shift)
+
+
 class Calibration(NamedTuple):
     """logits = slope * scores + bias, with a column per class, or one for the second of two classes."""
 
     slope: float
     bias: Array
-    curve: Curve = Curve()
+    curve: Curve | Damping = Curve()
 
     def logits(self, scores: Array, candidates: Array | None) -> Array:
         return self.slope * scores + (self.bias if candidates is None else self.bias[candidates])
@@ -55,8 +80,8 @@ class Calibration(NamedTuple):
 
     @classmethod
     def from_stored(cls, numbers: Sequence[float], bias: Array) -> "Calibration":
-        slope, scale, power = map(float, numbers)
-        return cls(slope, bias, Curve(scale, power))
+        slope, *rest = map(float, numbers)
+        return cls(slope, bias, Curve(*rest) if len(rest) == 2 else Damping(*rest))
 
 
 class Cascade(NamedTuple):

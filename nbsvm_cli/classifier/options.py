@@ -65,7 +65,9 @@ MEMBER_OPTIONS = (
     Option("alpha", ALPHAS, "The smoothing of the counts.", _NB["alpha"]),
     Option("beta", FRACTION, "From 0, Naive Bayes or the nearest centroid, to 1, the SVM.", f"{_NB['beta']} for nb"),
     Option("cost", _COSTS, "The SVM's C.", 1, aliases=("-c", "-C")),
-    Option("norm", Choice((*NORMS, "tfidf")), "Divide r * f by its length, f's, nothing, or the tf-idf's.", _NB["norm"]),
+    Option(
+        "norm", Choice((*NORMS, "tfidf")), "Divide r * f by its length, f's, nothing, or the tf-idf's.", _NB["norm"]
+    ),
 )
 OPTIONS = (
     *MEMBER_OPTIONS,

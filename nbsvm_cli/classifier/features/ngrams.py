@@ -17,6 +17,7 @@ from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.vocabulary import names_at
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency
 
+UNKNOWN_IDF = 1.4  # times that of an n-gram in no row; more makes foreign text less sure, and costs no accuracy
 NGRAM_COST = 5  # an n-gram's place in the index takes the room of about so many weights
 # An n-gram in this share of the rows, times the cutoff, stays without any weight: it bears on rows' lengths.
 COMMON_SHARE = 0.3
@@ -140,4 +141,5 @@ def _relative_idf(counts: Array, n_rows: int) -> tuple[Array, float]:
     """Return the idf, and its square for an n-gram in no row, in units of a typical entry's."""
     idf = inverse_document_frequency(np.append(counts, np.float32(0)), n_rows)
     idf /= math.sqrt((counts * np.square(idf[:-1])).sum(dtype=np.float64) / max(counts.sum(dtype=np.float64), 1)) or 1
+    idf[np.append(counts == 0, True)] *= UNKNOWN_IDF
     return idf[:-1], float(idf[-1]) ** 2

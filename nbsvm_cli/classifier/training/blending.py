@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nbsvm_cli.classifier.recipe import MemberSettings
-from nbsvm_cli.classifier.training.calibrating import Evidence, Regression, regress
+from nbsvm_cli.classifier.training.calibrating import Evidence, Regression, regress, spread
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.weighting.interpolation import interpolate_scores
 
@@ -41,7 +41,7 @@ def blend(scores: Scores, evidence: Evidence, most: int | None = None) -> tuple[
     terms = _terms(list(scores))
     table = np.stack([term.scores(scores) for term in terms])
     # On one scale, the slopes show each term's share, and one prior suits them all.
-    spreads = 2 * (table - table.mean(axis=1, keepdims=True)).std(axis=(1, 2)) + 1e-9
+    spreads = 2 * np.array(list(map(spread, table)), np.float32)
     table /= spreads[:, None, None]
     active, fitted = np.arange(len(terms)), regress(table, evidence)
     while not (kept := _survivors([terms[term] for term in active], fitted.slopes, most)).all():

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.calibration import Curve, link
+from nbsvm_cli.classifier.calibration import KNEE, Curve, Damping, link
 from nbsvm_cli.classifier.training.task import Task
 from nbsvm_cli.core.rows import Array
 
@@ -22,6 +22,11 @@ SIZE_BANDS = 11
 def size_bands(rows: Array) -> Array:
     """Return 0 for a class without rows, then 1 for one row, 2 for up to three, 3 for up to seven, and so on."""
     return np.minimum(np.frexp(rows)[1], SIZE_BANDS - 1)
+
+
+def spread(scores: Array) -> float:
+    """Return the standard deviation of scores about each column's mean, and never 0."""
+    return float((scores - scores.mean(axis=0)).std()) + 1e-9
 
 
 class Evidence(NamedTuple):
@@ -145,12 +150,21 @@ def _derivatives(scores: Array, evidence: Evidence, weights: Array, probabilitie
     return gradient, np.block([[among_slopes, mixed], [mixed.T, among_offsets]])
 
 
+def fit_damping(logits: Array, evidence: Evidence) -> Curve | Damping:
+    if np.count_nonzero(evidence.weights) < FEWEST_ROWS_FOR_CURVE:
+        return Curve()
+    cells = Evidence(evidence.targets.reshape(-1, 1), np.repeat(evidence.weights, logits.shape[1]), exclusive=False)
+    terms = np.stack(np.broadcast_arrays(*Damping.terms(logits))).reshape(3, -1, 1)
+    fitted = regress(terms, cells, Regression(np.array([1.0, 1.0, 0.0]), np.array([KNEE])))
+    return Damping(*fitted.slopes.tolist(), float(fitted.offsets[0])) if fitted.slopes[:2].min() > 0 else Curve()
+
+
 def fit_curve(logits: Array, evidence: Evidence) -> Curve:
     """Return the curve that best tells, on held-out rows, whether the best class is the right one.
 
     Each power gets the scale at which the mean probability equals the accuracy, and the least log loss then decides.
     """
-    if not evidence.exclusive or np.count_nonzero(evidence.weights) < FEWEST_ROWS_FOR_CURVE:
+    if np.count_nonzero(evidence.weights) < FEWEST_ROWS_FOR_CURVE:
         return Curve()
     right = evidence.targets[np.arange(len(logits)), logits.argmax(axis=1)]
     shares = evidence.weights / evidence.weights.sum()

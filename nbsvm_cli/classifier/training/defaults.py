@@ -7,6 +7,7 @@ from nbsvm_cli.classifier.training.task import Task
 CHARS = (2, 5)
 # Character n-grams cost about eight times what words do, so they have a budget of characters.
 MOST_CHARACTERS, MOST_SHORT_CHARACTERS = 8_000_000, 40_000_000
+MOST_SHORTLISTED_CHARACTERS = 4_000_000
 SHORT_TEXT = 300  # characters, on average
 FEWEST_ROWS_TO_WEIGH = 200  # with fewer held out, weights and betas are set beforehand
 
@@ -34,7 +35,13 @@ def settled(member: MemberSettings) -> MemberSettings:
 
 def _default(recipe: Recipe, task: Task) -> Recipe:
     is_short = task.n_characters <= SHORT_TEXT * len(task.corpus.texts)
-    if task.shortlisted:
+    if task.shortlisted and is_short and task.n_characters <= MOST_SHORTLISTED_CHARACTERS:
+        members = [
+            MemberSettings.of("tfidf"),
+            MemberSettings.of("nb", norm="tfidf"),
+            MemberSettings.of("tfidf", ngrams=0, chars=CHARS),
+        ]
+    elif task.shortlisted:
         members = [MemberSettings.of("tfidf", ngrams=1)]
     elif task.n_characters <= (MOST_SHORT_CHARACTERS if is_short else MOST_CHARACTERS):
         # Under one norm, the two tables over words add up to one.

@@ -23,7 +23,6 @@ from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
 
-CUTOFF = 0.004  # of a weight times its reach, in logits
 MOST_TUNED = 60_000_000
 
 
@@ -147,9 +146,8 @@ class Blend:
         storage = Storage(task.shortlisted, slope=slope)
         if self._recipe.max_features:
             return storage._replace(bits=8 if task.n_columns > 1 else 32)
-        if not any(self._trainer.floor(group[0].design) for group in self._groups.values()):
-            return storage
-        return storage._replace(bits=16, cutoff=CUTOFF)
+        cutoff = max(self._trainer.cutoff(group[0].design) for group in self._groups.values())
+        return storage._replace(bits=16, cutoff=cutoff) if cutoff else storage
 
     def members(self, storage: Storage) -> list[Member]:
         def member_of(group: Sequence[Trained]) -> Member:

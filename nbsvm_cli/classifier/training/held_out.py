@@ -5,15 +5,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.calibration import Calibration, Cascade, certainty
+from nbsvm_cli.classifier.calibration import Calibration, Cascade, Curve, Damping, certainty
 from nbsvm_cli.classifier.probabilities import Probabilities, Rule
 from nbsvm_cli.classifier.recipe import Recipe
-from nbsvm_cli.classifier.training.calibrating import FEWEST_ROWS_FOR_CURVE, Evidence, fit_curve, regress, size_bands
+from nbsvm_cli.classifier.training.calibrating import (
+    FEWEST_ROWS_FOR_CURVE,
+    Evidence,
+    fit_curve,
+    fit_damping,
+    regress,
+    size_bands,
+    spread,
+)
 from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.evaluation.metrics import Matching, score
 
 DEFAULT_THRESHOLD = 0.5
+USUAL_SPREAD = 0.3
 MOST_LOST = 0.0005  # the accuracy that the cascade may be expected to cost
 LEAST_GATE = 0.9  # held-out rows may all be easier than those to come
 
@@ -55,13 +64,18 @@ class HeldOut:
         self.rule = Rule((recipe.threshold or DEFAULT_THRESHOLD) if task.corpus.multi else None, task.allows_none)
 
     def calibrated(self, scores: Array) -> Calibrated:
-        terms = scores[None].astype(np.float32)
-        fitted = regress(terms, self._evidence)
-        logits, offsets = fitted.logits(terms, self._evidence), fitted.offsets
+        evidence, unit = self._evidence, 1.0
+        if np.count_nonzero(evidence.weights) >= FEWEST_ROWS_FOR_CURVE:
+            unit = min(spread(scores) / USUAL_SPREAD, 1)  # the prior expects margins; Naive Bayes's scores are smaller
+        terms = (scores[None] / unit).astype(np.float32)
+        fitted = regress(terms, evidence)
+        logits, offsets = fitted.logits(terms, evidence), fitted.offsets
+        curve: Curve | Damping = fit_curve(logits, evidence) if evidence.exclusive else Curve()
         if self._task.shortlisted:
             offsets = offsets[size_bands(self._task.training_rows(NO_ROWS))]
+            curve = curve if evidence.exclusive else fit_damping(logits, evidence)
         offsets = offsets + (self._recipe.favor_rare or 0) * self._task.rarity()
-        return Calibrated(logits, Calibration(float(fitted.slopes[0]), offsets, fit_curve(logits, self._evidence)))
+        return Calibrated(logits, Calibration(float(fitted.slopes[0]) / unit, offsets, curve))
 
     def probabilities(self, calibrated: Calibrated) -> Probabilities:
         shifts = (self._recipe.favor_rare or 0) * self._task.rarity()

@@ -1,5 +1,6 @@
 """Training members on a task: without each fold in turn, for held-out scores, and on all rows."""
 
+import math
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
@@ -23,7 +24,10 @@ from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.stages.vectorizing import no_ngrams
 
 SMALL_MODEL = 1 << 18  # features x columns; so small a member is never pruned
-FLOOR, SHORTLISTED_FLOOR = 0.002, 0.02  # of a weight times its reach, in the SVM's margins
+# A weight times its reach must come to CUTOFF * sqrt(rows / a row's characters), in logits: among more rows a feature
+# is rarer, and a longer text adds up more errors. The solver drops those under a share of it at once, in its margins.
+CUTOFF, MOST_ROWS_COUNTED, FLOOR_SHARE = 0.003, 50_000, 0.15
+SHORTLISTED_FLOOR = 0.04
 
 
 class Job(NamedTuple):
@@ -115,10 +119,16 @@ class Trainer:
         shortlists = [self.candidates(fold) for fold in self.task.folds[:folds]]
         return self._made.get(("evidence", folds), lambda: Evidence.of(self.task, shortlists))
 
-    def floor(self, design: Design) -> float:
+    def cutoff(self, design: Design) -> float:
+        """Return how much a weight must matter to be stored: 0 where nothing is to be pruned."""
         if self.recipe.max_size == np.inf or len(design.known) * self.task.n_columns <= SMALL_MODEL:
             return 0.0
-        return SHORTLISTED_FLOOR if self.task.shortlisted else FLOOR
+        n_rows = len(self.task.truth)
+        return CUTOFF * math.sqrt(min(n_rows, MOST_ROWS_COUNTED) / (self.task.n_characters / n_rows + 1))
+
+    def _floor(self, design: Design) -> float:
+        cutoff = self.cutoff(design)
+        return SHORTLISTED_FLOOR if cutoff and self.task.shortlisted else FLOOR_SHARE * cutoff
 
     def _solve(
         self, member: MemberSettings, design: Design, columns: range, held: range, duals: Rows | None
@@ -129,7 +139,7 @@ class Trainer:
         if design.named is not None:
             examples = examples.with_names(design.named, columns)
         naive = not design.rescore and (bool(held) or member.beta != 1)
-        return solve(design, examples, member.cost, self.floor(design), duals, naive=naive)
+        return solve(design, examples, member.cost, self._floor(design), duals, naive=naive)
 
     def __call__(self, job: Job) -> list[FoldResult]:
         results, duals = [], job.duals

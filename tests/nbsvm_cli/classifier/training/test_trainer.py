@@ -25,6 +25,7 @@ def obvious_scores(member, texts, positive, others, min_df=1):
     known = present[:n].sum(axis=0) >= min_df
     if member.features == "tfidf":
         idf = np.log((1 + n) / (1 + present[:n].sum(axis=0) * known)) + 1
+        idf[~known] *= 1.4
         x = present * (1 + np.log(np.maximum(counts, 1))) * idf
         x = (x / np.linalg.norm(x, axis=1, keepdims=True))[:, known]
     else:
