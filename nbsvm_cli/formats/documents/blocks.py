@@ -136,6 +136,13 @@ class Block:
         invalid = cells[_cut.decode(self.data, self.cells, cells)[1]]
         return (np.searchsorted(self.first_cells, invalid, "right") - 1).tolist()
 
+    def spaced_rows(self) -> list[bool]:
+        """Say of each row whether a space follows any of its delimiters."""
+        starts, quoted = self.cells[:, 0], self.cells[:, 2]
+        spaced = np.frombuffer(self.data, np.uint8)[starts - 2 * quoted] == ord(" ")  # before any quotation mark
+        spaced[self.first_cells[:-1]] = False
+        return np.logical_or.reduceat(spaced, self.first_cells[:-1]).tolist()
+
     def raw(self, rows: Iterable[int]) -> list[bytes]:
         """Return these rows as they were written, with their line ends."""
         data, bounds = self.data, self.bounds.tolist()

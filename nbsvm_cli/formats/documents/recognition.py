@@ -86,7 +86,7 @@ class Recognizer(NamedTuple):
     def _is_header(self, sample: Sample, place: int, names_label: bool) -> bool:
         """Say whether a row that names the text columns is a header, rather than a document that reads "text"."""
         cells, usual = sample.cells(place), _usual_names(sample.cells(place))
-        alone = len(sample) == 1 and all(cell[:1] != " " for cell in cells)
+        alone = len(sample) == 1 and not sample.rows[0].spaced
         is_table = sample[place:].is_table(self.labels.knows) or (alone and (names_label or usual == len(cells) > 1))
         if self.may_be_prose and (self.purpose == "answer" or not names_label) and not is_table:
             return False
@@ -102,7 +102,7 @@ class Recognizer(NamedTuple):
         return self.labels.knows(label) or label in sample.unlike_the_first().column(position)
 
     def _with_header(self, sample: Sample, place: int, options: TextOptions) -> Layout:
-        line, last_line, names = sample.rows[place]
+        line, last_line, names, _ = sample.rows[place]
         columns = Header(names).choose(self.name, line, options, self.purpose)
         layout = sample.layout._replace(columns=columns, names=tuple(names), has_header=True)
         full = [above for above in range(place) if sample.filled(above) == len(names) > 1]

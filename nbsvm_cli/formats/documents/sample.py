@@ -17,6 +17,7 @@ class Row(NamedTuple):
     line: int
     last_line: int
     cells: list[str]
+    spaced: bool = False  # a separator has a space after it, as in prose
 
 
 class Sample:
@@ -52,11 +53,11 @@ class Sample:
         That is no space after a separator, or a whole column of labels or codes.
         """
         width = len(self.cells(0))
-        even = [cells for *_, cells in self.rows[1:] if len(cells) == width > 1]
-        tight = [all(cell[:1] != " " for cell in cells[1:]) for cells in (self.cells(0), *even)]
-        columns = zip(*even, strict=True) if len(even) >= 3 else ()
+        even = [row for row in self.rows[1:] if len(row.cells) == width > 1]
+        tight = [not row.spaced for row in (*self.rows[:1], *even)]
+        columns = zip(*(row.cells for row in even), strict=True) if len(even) >= 3 else ()
         coded = (all(is_label(cell) or re.fullmatch(r" ?[\w-]{0,30}\d", cell) for cell in column) for column in columns)
-        return 2 * len(even) >= len(self) and ((tight[0] and most(tight[1:])) or any(coded))
+        return 2 * len(even) >= len(self) > 0 and ((tight[0] and most(tight[1:])) or any(coded))
 
 
 def read_sample(start: bytes, delimiter: str, *, as_csv: bool) -> Sample:
@@ -64,7 +65,10 @@ def read_sample(start: bytes, delimiter: str, *, as_csv: bool) -> Sample:
     quoted = kind == "csv" or (b'"' in start and _shows_quoting(start.decode(errors="replace")))
     block = Block(start, 1, delimiter, quoted) or Block(start, 1, delimiter, quoted, last=True)
     last_lines = (line - 1 for line in (*block.lines[1:], block.next_line))
-    return Sample(Layout(kind, delimiter=delimiter, quoted=quoted), map(Row, block.lines, last_lines, block.rows()))
+    spaced = block.spaced_rows()
+    return Sample(
+        Layout(kind, delimiter=delimiter, quoted=quoted), map(Row, block.lines, last_lines, block.rows(), spaced)
+    )
 
 
 def _shows_quoting(text: str) -> bool:

@@ -29,6 +29,8 @@ def answered(content, name="-", known=("billing", "spam"), trained=None, **optio
 @given(st.lists(LINE, max_size=12), TRAINED)
 @example(["Wrong label, wrong description"], {})
 @example(["text, label", "my refund, billing"], {})
+@example(['label, "text"'], {})
+@example(['", text', 'a " b, c'], {})
 @example(["text", "label"], {})
 @example(["one", "two", "text,label", "three, four"], {})
 @example(['{"text": "a bug report"}', "and prose", "goes on"], {})
