@@ -27,7 +27,6 @@ TABLES = {
 }
 HEADER = ("command", "data", "peer", "nbsvm", "core-seconds", "the peer's", "ratio")
 SLOW_SECONDS = 3  # a peer that takes longer is not timed again
-BASELINE_LIMIT = 60
 FAILURES = (subprocess.CalledProcessError, OSError)
 
 
@@ -67,7 +66,7 @@ def measured_cells(bench: Bench, case: Case, seconds: float) -> list[str]:
     theirs, name = bench.figures[peer.command], peer.name
     if peer.remark:
         bench.inputs.provide(peer.remark)
-        name += f": {bench.inputs.output(peer.remark).strip()}"
+        name += f": {bench.inputs.run(peer.remark).stdout.strip()}"
     ratio = theirs.seconds * peer.times / ours.seconds
     return [name, *own_cells, shown(theirs, peer.times), f"{ratio:.{2 if ratio < 3 else 1}f}x"]
 
@@ -132,7 +131,7 @@ def main(
     bench, baseline = Bench(inputs), None
     if other:
         folder = work / ("baseline" + re.sub(r"\W", "-", str(other.absolute())))
-        baseline = Bench(BaselineInputs(inputs, folder, environment(other.parent, own_code=False)), BASELINE_LIMIT)
+        baseline = Bench(BaselineInputs(inputs, folder, environment(other.parent, own_code=False)))
     chosen = {
         table: [
             case

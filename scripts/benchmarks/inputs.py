@@ -16,6 +16,7 @@ TENFOLD = {"imdb10": "imdb", "tweet-emoji10": "tweet-emoji", "tib-en10": "tib-en
 PASSAGES = {"classes1000": 1000, "classes5000": 5000}
 MULTI_LABEL = ("reuters", "goemotions", "tib-en", "tib-en10")
 VW_CLASSES = {"20news": 20, "tweet-emoji": 20, "livedoor": 9, "reuters": 90}
+BASELINE_SECONDS = 60
 ROWS = re.compile(rf"(train|test)\.(tsv|{'|'.join(formats.WRITERS)})")
 
 # How to make DATA.SUFFIX, where {c} is DATA. These are in nbsvm's own formats, so each release makes its own.
@@ -39,7 +40,7 @@ RECIPES = MODELS | {
     "test.unit": "nbsvm data2binary --unit {c}.test.svm -o {c}.test.unit",
     "unit.model": "nbsvm train {c}.train.unit -o {c}.unit.model",
     "lcr.model": "nbsvm train --lcr {c}.lcr --norm before {c}.train.svm -o {c}.lcr.model",
-    "dense": "head -n 10000 {c}.test.tsv | nbsvm scdv-transform {c}.scdv --format tsv -o {c}.dense",
+    "dense": "head -n 10000 {c}.test.tsv > out.tsv; nbsvm scdv-transform {c}.scdv out.tsv -o {c}.dense",
     "dense.model": "nbsvm train {c}.dense -o {c}.dense.model",
     "test.tsv.gz": "gzip -1 -c {c}.test.tsv > {c}.test.tsv.gz",
     "test.new.gz": "gzip -1 -c {c}.test.new > {c}.test.new.gz",
@@ -87,7 +88,7 @@ class Inputs:
         if suffix in RECIPES:
             command = recipe(data, suffix)
             self.provide(command, but=(data, suffix))
-            self.output(command)
+            self.run(command)
             return
         part, kind = suffix.split(".")
         partial = self.work / f"{data}.{suffix}.part"
@@ -98,13 +99,12 @@ class Inputs:
             formats.WRITERS[kind](partial, read_rows(self.work / f"{data}.{part}.tsv"))
         partial.replace(self.work / f"{data}.{suffix}")
 
-    def output(self, command: str) -> str:
-        """Run a command, untimed, and return what it prints."""
-        arguments = ["bash", "-ec", command]
-        done = subprocess.run(
+    def run(self, command: str, *wrapper: str) -> subprocess.CompletedProcess[str]:
+        """Run a command among the files, by way of a `wrapper` such as time. It must succeed."""
+        arguments = [*wrapper, "bash", "-eo", "pipefail", "-c", command]
+        return subprocess.run(
             arguments, cwd=self.work, env=self.environment, capture_output=True, text=True, check=True
         )
-        return done.stdout
 
     def _rows(self, data: str, part: str) -> Iterable[Row]:
         if data == "tiny":
@@ -118,11 +118,14 @@ class Inputs:
 
 
 class BaselineInputs(Inputs):
-    """For another release of nbsvm: it makes its own models, and shares all other files."""
+    """For another release of nbsvm, which makes its own models, shares all other files, and has a time limit."""
 
     def __init__(self, shared: Inputs, work: Path, environment: Mapping[str, str]) -> None:
         super().__init__(shared.corpora, work, environment)
         self._shared = shared
+
+    def run(self, command: str, *wrapper: str) -> subprocess.CompletedProcess[str]:
+        return super().run(command, "timeout", str(BASELINE_SECONDS), *wrapper)
 
     def make(self, data: str, suffix: str) -> None:
         if suffix in MODELS:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import statistics
-import subprocess
 import time
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -23,10 +22,10 @@ class Figure(NamedTuple):
 
 
 class Bench:
-    """Runs commands among the files of `inputs`, and keeps each command's figure there. `limit` is in seconds."""
+    """Runs commands among the files of `inputs`, and keeps each command's figure there."""
 
-    def __init__(self, inputs: Inputs, limit: int | None = None) -> None:
-        self.inputs, self._timeout = inputs, ["timeout", str(limit)] if limit else []
+    def __init__(self, inputs: Inputs) -> None:
+        self.inputs = inputs
         self._store = inputs.work / "figures.json"
         kept = json.loads(self._store.read_text()) if self._store.exists() else {}
         self.figures = {command: Figure(*figure) for command, figure in kept.items()}
@@ -56,12 +55,10 @@ class Bench:
 
     def _run(self, command: str) -> Figure:
         """A command that prints `seconds X` has timed a part of itself, which counts in place of the whole."""
-        work, environment = self.inputs.work, self.inputs.environment
-        for stale in work.glob("out*"):
+        for stale in self.inputs.work.glob("out*"):
             stale.unlink()
-        timed = [*self._timeout, "time", "-f", "%U %S %M", "bash", "-eo", "pipefail", "-c", command]
         start = time.perf_counter()
-        done = subprocess.run(timed, cwd=work, env=environment, capture_output=True, text=True, check=True)
+        done = self.inputs.run(command, "time", "-f", "%U %S %M")
         seconds = time.perf_counter() - start
         user, system, kibibytes = map(float, done.stderr.split()[-3:])
         own = re.match(r"seconds (\S+)", done.stdout)
