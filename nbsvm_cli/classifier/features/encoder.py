@@ -66,7 +66,7 @@ class EncoderFeatures:
         corpus, self._known = context.corpus, known
         assert corpus is not None
         size = BYTES_A_VALUE * len(texts) * known.encoder.n_dimensions
-        check_memory(size, f"the vectors of {len(texts):,} texts", "Train on fewer rows, or without --encoder.")
+        check_memory(size, f"encoding {len(texts):,} texts", "Train on fewer rows, or without --encoder.")
         names = list(map(as_text, corpus.classes.names))
         self.vectors = known.of([*texts, *(name or "" for name in names)], context.threads)
         self._is_named = np.array([name is not None for name in names])

@@ -151,7 +151,7 @@ class Encoder:
     def from_stored(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Encoder":
         graph, tokenizer = (checked(arrays[name], np.uint8, None) for name in ("graph", "tokenizer"))
         check_graph(graph.data)
-        if not isinstance(meta["dimensions"], int) or not 0 < meta["dimensions"] <= MAX_DIM:
+        if type(meta["dimensions"]) is not int or not 0 < meta["dimensions"] <= MAX_DIM:
             raise ValueError("the encoder's number of dimensions is out of range")
         origin = Origin(*(str(meta[field]) for field in Origin._fields))
         return cls(origin, Configuration(**meta["configuration"]).checked(), graph, tokenizer, meta["dimensions"])
