@@ -39,7 +39,7 @@ def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions
     if runner.is_cluster and not plan.search:
         raise click.UsageError("--scheduler spreads only --tune. For one fit on shards, use `train --scheduler`.")
     say = partial(print, file=sys.stderr)
-    fitter = Fitter(plan, Cache(), reading.to_stored(), runner, say)
+    fitter = Fitter(plan, Cache(), reading.to_stored(), runner, say, frees_texts=True)
     model = fitter(read_corpus(TextInput(text, reading, threads, "learn"), plan.recipe), threads)
     model.save(output)
     if plan.search:

@@ -12,6 +12,7 @@ from cython.cimports.nbsvm_cli.core._cpu import prefetch
 Weight = cython.fused_type(cython.float, cython.double, cython.short, cython.schar)
 Value = cython.fused_type(cython.double, cython.float)
 AHEAD = cython.declare(cython.int, 16)
+ZERO_OR_ONE = cython.declare(double[2], [0, 1])
 
 
 def dot(
@@ -36,22 +37,26 @@ def dot(
         first = cython.address(table[0, 0])
         for row in range(indptr.shape[0] - 1):
             sums = cython.address(out[row, 0])
-            total: double = 0
+            if width == 1:
+                total: double = 0
+                for at in range(indptr[row], indptr[row + 1]):
+                    prefetch(first + indices[min(at + AHEAD, last)])
+                    index = cython.cast(uint, indices[at])
+                    is_present: cython.size_t = index < height  # which cannot be predicted, so the others add a zero
+                    weight: double = first[index * is_present] * ZERO_OR_ONE[is_present]
+                    total += weight if ones else values[at] * weight
+                sums[0] += total
+                continue
             for at in range(indptr[row], indptr[row + 1]):
                 upcoming = first + indices[min(at + AHEAD, last)] * width
                 prefetch(upcoming)
-                index = cython.cast(uint, indices[at])
-                if index >= height:
-                    continue
-                value: double = 1.0 if ones else values[at]
-                if width == 1:
-                    total += value * first[index]
-                    continue
                 prefetch(upcoming + width - 1)
-                weights = first + index * width
-                for k in range(width):
-                    sums[k] += value * weights[k]
-            sums[0] += total
+                index = cython.cast(uint, indices[at])
+                if index < height:
+                    value: double = 1.0 if ones else values[at]
+                    weights = first + index * width
+                    for k in range(width):
+                        sums[k] += value * weights[k]
 
 
 def square_sums(
@@ -65,6 +70,8 @@ def square_sums(
     """Write each row's sum of value ** 2 * squares[index], with `outside` for an index outside the table."""
     ones: cython.bint = values.shape[0] == 0
     height: cython.size_t = squares.shape[0]
+    either = cython.declare(cython.p_const_float[2])
+    either[0], either[1] = cython.address(outside), cython.address(squares[0]) if height else cython.NULL
     row: cython.Py_ssize_t
     at: longlong
     with cython.nogil:
@@ -72,10 +79,8 @@ def square_sums(
             total: double = 0
             for at in range(indptr[row], indptr[row + 1]):
                 index: cython.size_t = cython.cast(uint, indices[at])
-                square: cython.p_const_float = cython.address(outside)
-                if index < height:
-                    square = cython.address(squares[index])
-                total += square[0] if ones else square[0] * values[at] * values[at]
+                square: cython.float = (either[index < height] + index * (index < height))[0]
+                total += square if ones else square * values[at] * values[at]
             out[row] = total
 
 

@@ -5,7 +5,7 @@ import cython
 from cython import uint, ulonglong
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
-AHEAD = cython.declare(cython.int, 16)
+AHEAD = cython.declare(cython.int, 32)
 GOLDEN = cython.declare(ulonglong, 0x9E3779B97F4A7C15)
 
 
@@ -24,7 +24,8 @@ def home(key: ulonglong, capacity: ulonglong) -> ulonglong:
 def probe(slots: cython.p_uint, capacity: ulonglong, key: ulonglong) -> cython.p_uint:
     """Return the key's slot, or the empty one where it belongs. The caller guarantees an empty slot."""
     slot: cython.p_uint = slots + 3 * home(key, capacity)
-    while slot[2] != 0 and (slot[0] | cython.cast(ulonglong, slot[1]) << 32) != key:
+    # One test, which seldom holds, in place of two that could each go either way.
+    while ((slot[0] | cython.cast(ulonglong, slot[1]) << 32) ^ key) & -cython.cast(ulonglong, slot[2] != 0):
         slot += 3
         if slot == slots + 3 * capacity:
             slot = slots
@@ -53,25 +54,40 @@ def add(
     size: uint,
     keys: cython.const[ulonglong][::1],
     numbers: cython.int[::1],
-    fresh: cython.longlong[::1],
+    key_of: ulonglong[::1],
 ) -> int:
-    """Number the keys, new ones from `size` up. Write where the new ones stand to `fresh`, and return their count."""
+    """Number the keys, new ones from `size` up, and return the new size. key_of[number] gets each new key."""
     capacity: ulonglong = table.shape[0]
     slots: cython.p_uint = cython.address(table[0, 0])
     n: cython.Py_ssize_t = keys.shape[0]
     at: cython.Py_ssize_t
-    added: uint = 0
     with cython.nogil:
         for at in range(n):
             upcoming = slots + 3 * home(keys[min(at + AHEAD, n - 1)], capacity)
             prefetch(upcoming)
             prefetch(upcoming + 5)
             slot = probe(slots, capacity, keys[at])
-            if slot[2] == 0:
-                fresh[added] = at
-                added += 1
-                slot[0] = cython.cast(uint, keys[at])
-                slot[1] = cython.cast(uint, keys[at] >> 32)
-                slot[2] = size + added
+            is_new: uint = slot[2] == 0  # no branch on it: that could not be predicted
+            key_of[size] = keys[at]
+            size += is_new
+            slot[0] = cython.cast(uint, keys[at])
+            slot[1] = cython.cast(uint, keys[at] >> 32)
+            slot[2] |= size & -is_new
             numbers[at] = slot[2] - 1
-    return added
+    return size
+
+
+def tally(
+    numbers: cython.const[cython.int][::1], counts: cython.int[::1], mark: cython.int, places: cython.longlong[::1]
+) -> int:
+    """Count our own numbers. Write to `places` where a count reaches the mark, and return how often that was."""
+    n: cython.Py_ssize_t = numbers.shape[0]
+    at: cython.Py_ssize_t
+    found: cython.Py_ssize_t = 0
+    with cython.nogil:
+        for at in range(n):
+            prefetch(cython.address(counts[numbers[min(at + AHEAD, n - 1)]]))
+            counts[numbers[at]] += 1
+            places[found] = at
+            found += counts[numbers[at]] == mark
+    return found

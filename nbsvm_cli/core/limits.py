@@ -71,3 +71,11 @@ def check_table(n_features: int, n_classes: int, *, bytes_each: int) -> None:
     if n_features * n_classes > MAX_WEIGHTS:
         raise NbsvmError(f"{table} is over the limit of {MAX_WEIGHTS:,} weights. {advice}")
     check_memory(n_features * n_classes * bytes_each, table, advice)
+
+
+def return_freed_memory() -> None:
+    """Have glibc hand back what many small objects have left free, which no large array could use."""
+    import ctypes
+
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

@@ -20,7 +20,7 @@ class KeyTable:
     def of(cls, keys: Array, *, room: int = 0) -> "KeyTable":
         """Number distinct keys in their order, leaving room for as many as `room` in all."""
         slots = np.zeros((int(max(len(keys), room) / MAX_LOAD) + 8, 3), np.uint32)
-        _add(slots, 0, keys)
+        _add(slots, 0, keys, np.empty(len(keys), np.uint64))
         return cls(slots, len(keys))
 
     @classmethod
@@ -64,20 +64,28 @@ class KeyNumbering:
         """Free the slots, which `add` would make again."""
         self._slots = np.zeros((0, 3), np.uint32)
 
-    def add(self, keys: Array) -> tuple[Array, Array]:
-        """Return each key's number, and the positions of the keys that were new."""
-        most = self.size + len(keys)
+    def reserve(self, most: int) -> None:
+        """Make room for this many keys in all."""
         if most > MAX_INDEX:
             raise NbsvmError(f"the data has over {MAX_INDEX:,} distinct features, which is the limit.")
         if most >= MAX_LOAD * len(self._slots):
-            self._slots = KeyTable.of(self.keys, room=min(most + 2 * self.size + len(keys), MAX_INDEX)).slots
-        numbers, fresh = _add(self._slots, self.size, keys)
-        self._keys = grown(self._keys, self.size + len(fresh))
-        self._keys[self.size : self.size + len(fresh)] = keys.take(fresh)
-        self.size += len(fresh)
-        return numbers, fresh
+            self.close()
+            self._slots = KeyTable.of(self.keys, room=min(most + most // 4 + self.size, MAX_INDEX)).slots
+        self._keys = grown(self._keys, most)
+
+    def add(self, keys: Array) -> Array:
+        """Return each key's number."""
+        self.reserve(self.size + len(keys))
+        numbers, self.size = _add(self._slots, self.size, keys, self._keys)
+        return numbers
 
 
-def _add(slots: Array, size: int, keys: Array) -> tuple[Array, Array]:
-    numbers, fresh = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
-    return numbers, fresh[: _table.add(slots, size, keys.astype(np.uint64, copy=False), numbers, fresh)]
+def tally(numbers: Array, counts: Array, mark: int) -> Array:
+    """Add the numbers to their int32 counts, and return the places at which a count reached the mark."""
+    places = np.empty(len(numbers), np.int64)
+    return places[: _table.tally(numbers, counts, mark, places)]
+
+
+def _add(slots: Array, size: int, keys: Array, key_of: Array) -> tuple[Array, int]:
+    numbers = np.empty(len(keys), np.int32)
+    return numbers, _table.add(slots, size, keys.astype(np.uint64, copy=False), numbers, key_of)

@@ -4,24 +4,15 @@
 import cython
 import numpy as np
 from cython import longlong, p_const_uchar, uchar, ulonglong
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memmove, memset
 
 GOLDEN = cython.declare(ulonglong, 0x9E3779B97F4A7C15)
 MIX_1 = cython.declare(ulonglong, 0xBF58476D1CE4E5B9)
 MIX_2 = cython.declare(ulonglong, 0x94D049BB133111EB)
 CHARACTER_KIND = cython.declare(cython.int, 16)
 
-# The distinct n-grams found so far, and a small hash table over those of the current document. Entries count from 1,
-# and a slot that holds one before `first` is an earlier document's, and so empty.
-Found = cython.struct(
-    keys=cython.p_ulonglong,
-    counts=cython.p_int,
-    spans=cython.p_int,
-    size=cython.uint,
-    first=cython.uint,
-    slots=cython.p_uint,
-    mask=ulonglong,
-)
+# The n-grams found so far. `counts` and `spans` are NULL if they are not wanted.
+Found = cython.struct(keys=cython.p_ulonglong, counts=cython.p_int, spans=cython.p_int, size=longlong)
 
 
 @cython.cfunc
@@ -59,23 +50,50 @@ def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
 def note(
     found: cython.pointer[Found], key: ulonglong, start: cython.int, end: cython.int, kind: cython.int
 ) -> cython.void:
-    """Write the n-gram as a new entry, and keep that if it is new: a branch on this could not be predicted."""
-    fresh: cython.uint = found.size + 1
-    found.keys[fresh] = key
-    found.counts[fresh] = 0
+    found.keys[found.size] = key
     if found.spans:
-        span: cython.p_int = found.spans + 3 * cython.cast(longlong, fresh)
+        span: cython.p_int = found.spans + 3 * found.size
         span[0], span[1], span[2] = start, end, kind
-    slot: ulonglong = key & found.mask
-    while True:
-        entry: cython.uint = found.slots[slot]
-        entry ^= (entry ^ fresh) & -cython.cast(cython.uint, entry < found.first)
-        if found.keys[entry] == key:
-            break
-        slot = (slot + 1) & found.mask
-    found.slots[slot] = entry
-    found.counts[entry] += 1
-    found.size += entry == fresh
+    found.size += 1
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def keep_distinct(found: cython.pointer[Found], first: longlong, slots: cython.p_uint, mask: ulonglong) -> cython.void:
+    """Keep the first of each n-gram from entry `first` on, with no branch on which are new: none could be predicted.
+
+    A slot holds the entry at which its n-gram was noted, or 0. Entries count from 1, and move only at the end.
+    """
+    keys: cython.p_ulonglong = found.keys
+    last: longlong = found.size
+    at: longlong
+    owners: cython.p_uint = slots + mask + 1  # for each entry, the first with its key
+    memset(slots, 0, 4 * (mask + 1))
+    for at in range(first, last):
+        key: ulonglong = keys[at]
+        slot: ulonglong = key & mask
+        while True:
+            owner: cython.uint = slots[slot]
+            owner |= at & -cython.cast(cython.uint, owner == 0)
+            if keys[owner] == key:
+                break
+            slot = (slot + 1) & mask
+        slots[slot] = owners[at - first] = owner
+    if found.counts:
+        memset(found.counts + first, 0, 4 * (last - first))
+        for at in range(first, last):
+            found.counts[owners[at - first]] += 1
+    size: longlong = first
+    for at in range(first, last):
+        keys[size] = keys[at]
+        if found.counts:
+            found.counts[size] = found.counts[at]
+        if found.spans:
+            memmove(found.spans + 3 * size, found.spans + 3 * at, 12)
+        size += owners[at - first] == at
+    found.size = size
 
 
 @cython.cfunc
@@ -86,15 +104,19 @@ def note_words(
     found: cython.pointer[Found], text: p_const_uchar, starts: cython.p_const_int, tokens: longlong, longest: cython.int
 ) -> cython.void:
     ending_here = cython.declare(ulonglong[16])  # the keys of the 1-, 2-, ... grams that end at the current token
+    previous: ulonglong = 0
     token: longlong
     n: cython.int
     for token in range(tokens):
         end: cython.int = starts[token + 1]
         word: ulonglong = hash_bytes(text + starts[token] + 1, end - starts[token] - 1)
-        for n in range(min(longest - 1, token), 0, -1):
+        for n in range(min(longest - 1, token), 1, -1):
             ending_here[n] = mix(ending_here[n - 1] * GOLDEN + word)
             note(found, ending_here[n], starts[token - n] + 1, end, n + 1)
-        ending_here[0] = word
+        if longest > 1 and token:
+            ending_here[1] = mix(previous * GOLDEN + word)
+            note(found, ending_here[1], starts[token - 1] + 1, end, 2)
+        previous = word
         note(found, word, starts[token] + 1, end, 1)
 
 
@@ -158,6 +180,7 @@ def scan(
     words: cython.int,
     shortest: cython.int,
     longest: cython.int,
+    with_counts: cython.bint,
     with_spans: cython.bint,
 ) -> tuple:
     """Return (indptr, keys, counts, spans) of each document's distinct n-grams. A span is (start, end, kind)."""
@@ -174,32 +197,30 @@ def scan(
         largest = max(largest, most)
     if total >= 2**32 - 1:
         raise MemoryError
-    indptr, keys, counts = np.zeros(n_rows + 1, np.int64), np.empty(total, np.uint64), np.empty(total, np.int32)
+    indptr, keys = np.zeros(n_rows + 1, np.int64), np.empty(total, np.uint64)
+    counts = np.empty(total if with_counts else 1, np.int32)
     spans = np.empty((total if with_spans else 1, 3), np.int32)
     end_of: longlong[::1] = indptr
     keys_view: ulonglong[::1] = keys
     counts_view: cython.int[::1] = counts
     spans_view: cython.int[:, ::1] = spans
-    slots_view: cython.uint[::1] = np.zeros(slots_for(largest), np.uint32)
+    slots: cython.uint[::1] = np.empty(slots_for(largest) + largest, np.uint32)
     found = cython.declare(Found)
-    found.keys, found.counts = cython.address(keys_view[0]), cython.address(counts_view[0])
-    found.spans, found.slots = (
-        cython.address(spans_view[0, 0]) if with_spans else cython.NULL,
-        cython.address(slots_view[0]),
-    )
-    found.size = 0
+    found.keys, found.size = cython.address(keys_view[0]), 1
+    found.counts = cython.address(counts_view[0]) if with_counts else cython.NULL
+    found.spans = cython.address(spans_view[0, 0]) if with_spans else cython.NULL
     with cython.nogil:
         for row in range(n_rows):
             own: cython.p_const_int = cython.address(starts[rows[row]])
             tokens: longlong = rows[row + 1] - rows[row]
-            found.first = found.size + 1
-            found.mask = slots_for(most_ngrams(own, tokens, words, lengths)) - 1
+            first: longlong = found.size
             if words:
                 note_words(cython.address(found), cython.address(text[0]), own, tokens, words)
             if longest:
                 note_characters(cython.address(found), cython.address(text[0]), own, tokens, shortest, longest)
-            end_of[row + 1] = found.size
-    return indptr, keys[1 : found.size + 1], counts[1 : found.size + 1], spans[1 : found.size + 1]
+            keep_distinct(cython.address(found), first, cython.address(slots[0]), slots_for(found.size - first) - 1)
+            end_of[row + 1] = found.size - 1
+    return indptr, keys[1 : found.size], counts[1 : found.size], spans[1 : found.size]
 
 
 @cython.cfunc

@@ -30,11 +30,11 @@ class Ngrams(NamedTuple):
     words: int = 1
     chars: tuple[int, int] | None = None
 
-    def scan(self, texts: Sequence[str] | Tokens, *, spans: bool = True) -> Scan:
-        """Take texts, or their tokens. Without `spans`, the scan has none."""
+    def scan(self, texts: Sequence[str] | Tokens, *, counts: bool = True, spans: bool = True) -> Scan:
+        """Take texts, or their tokens. Counts and spans that are not asked for are empty."""
         cut = texts if isinstance(texts, Tokens) else tokens.cut(texts, self.tokens)
-        indptr, keys, counts, found = _ngrams.scan(*cut, self.words, *(self.chars or (0, 0)), spans)
-        return Scan(indptr, keys, counts, found, cut.text)
+        indptr, keys, tallies, places = _ngrams.scan(*cut, self.words, *(self.chars or (0, 0)), counts, spans)
+        return Scan(indptr, keys, tallies, places, cut.text)
 
     @classmethod
     def from_stored(cls, stored: Sequence[Any]) -> "Ngrams":

@@ -1,12 +1,12 @@
 """The numbering of a corpus's n-grams."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows, grown, pointers
-from nbsvm_cli.core.table import KeyNumbering, KeyTable
+from nbsvm_cli.core.table import KeyNumbering, KeyTable, tally
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.text.ngrams import Ngrams, Scan, display_name, join_spans
 
@@ -57,77 +57,89 @@ def display_names(name_text: Array, kinds: Array, numbers: Array) -> list[str]:
     return list(map(display_name, lines, kinds[numbers].tolist()))
 
 
-class VocabularyBuilder:
-    """Numbers n-grams as they first come, and counts the documents that hold each."""
+class Names(NamedTuple):
+    """N-gram numbers[i] has line i of `text`, which is sizes[i] bytes long, and the kind kinds[i]."""
 
-    def __init__(self, ngrams: Ngrams) -> None:
-        self.ngrams = ngrams
+    numbers: Array
+    text: Array
+    sizes: Array
+    kinds: Array
+
+
+class VocabularyBuilder:
+    """Numbers n-grams as they first come, and counts the documents that hold each.
+
+    Only those that `min_df` documents hold get a name: most n-grams come once.
+    """
+
+    def __init__(self, ngrams: Ngrams, min_df: int = 1) -> None:
+        self.ngrams, self._min_df = ngrams, min_df
         self.n_documents = 0
         self._numbering = KeyNumbering()
-        self._frequencies: Array = np.zeros((0, 1), np.int32)
-        self._names = [np.empty(0, np.uint8)]
-        self._name_sizes = [np.empty(0, np.int32)]
-        self._kinds = [np.empty(0, np.uint8)]
+        self._frequencies: Array = np.zeros(0, np.int32)
+        self._names = [Names(*(np.empty(0, kind) for kind in (np.int32, np.uint8, np.int32, np.uint8)))]
 
     def __len__(self) -> int:
         return self._numbering.size
 
     @property
     def frequencies(self) -> Array:
-        return self._frequencies[: len(self), 0]
-
-    @property
-    def kinds(self) -> Array:
-        return np.concatenate(self._kinds)
+        return self._frequencies[: len(self)]
 
     @property
     def keys(self) -> Array:
         return self._numbering.keys
 
+    def reserve(self, most: int) -> None:
+        self._numbering.reserve(most)
+        self._frequencies = grown(self._frequencies, most)
+
     def add(self, scan: Scan) -> Rows:
         """Take in a batch, and return its rows under the builder's numbers."""
-        numbers, fresh = self._numbering.add(scan.keys)
-        starts, ends, kinds = scan.spans.take(fresh, axis=0).T
-        self._names.append(join_spans(scan.text, starts, ends))
-        self._name_sizes.append(ends - starts + 1)
-        self._kinds.append(kinds.astype(np.uint8))
-        rows = Rows(scan.indptr, numbers)
+        numbers = self._numbering.add(scan.keys)
         self._frequencies = grown(self._frequencies, len(self))
-        rows.count(self._frequencies)
-        self.n_documents += len(rows)
-        return rows
+        named = tally(numbers, self._frequencies, self._min_df)
+        starts, ends, kinds = scan.spans.take(named, axis=0).T
+        text = join_spans(scan.text, starts, ends)
+        self._names.append(Names(numbers.take(named), text, ends - starts + 1, kinds.astype(np.uint8)))
+        self.n_documents += len(scan.indptr) - 1
+        return Rows(scan.indptr, numbers)
 
     def close(self) -> None:
         """Free what only `add` needs."""
         self._numbering.close()
 
     def merge(self, later: "VocabularyBuilder") -> None:
-        """Take in another builder's counts, as if its documents had been added here."""
-        numbers, fresh = self._numbering.add(later._numbering.keys)
-        self._names.append(later.names_of(fresh))
-        self._name_sizes.append(np.concatenate(later._name_sizes).take(fresh))
-        self._kinds.append(later.kinds.take(fresh))
+        """Take in another builder's counts, as if its documents had been added here. Both must name every n-gram."""
+        before, numbers = len(self), self._numbering.add(later.keys)
+        fresh = np.flatnonzero(numbers >= before)
+        self._names.append(later.names_of(fresh)._replace(numbers=numbers.take(fresh)))
         self._frequencies = grown(self._frequencies, len(self))
-        self._frequencies[numbers, 0] += later.frequencies
+        self._frequencies[numbers] += later.frequencies
         self.n_documents += later.n_documents
 
     def by_frequency(self, *, min_df: int = 1, max_features: int | None = None) -> Array:
         """Return the numbers of the n-grams to keep: the most frequent first, and equals in the order they came."""
+        kept = np.flatnonzero(self.frequencies >= min_df)
         most = int(self.frequencies.max(initial=0))
-        rarity = (most - self.frequencies).astype(np.uint16 if most < 2**16 else np.int32)  # 16 bits sort by radix
-        return np.argsort(rarity, kind="stable")[: np.count_nonzero(self.frequencies >= min_df)][:max_features]
+        rarity = (most - self.frequencies.take(kept)).astype(np.uint16 if most < 2**16 else np.int32)
+        return kept.take(np.argsort(rarity, kind="stable")[:max_features])  # 16 bits sort by radix
 
     def renumbering(self, kept: Array) -> Array:
-        """Return, for each of the builder's numbers, its number in `vocabulary(kept)` or -1."""
+        """Return, for each of the builder's numbers, its place in `kept` or -1."""
         numbers = np.full(len(self), -1, np.int32)
         numbers[kept] = np.arange(len(kept), dtype=np.int32)
         return numbers
 
     def vocabulary(self, kept: Array) -> Vocabulary:
         """Return the vocabulary whose n-gram i is the builder's n-gram kept[i]."""
-        table = KeyTable.of(self._numbering.keys.take(kept))
-        return Vocabulary(self.ngrams, table, self.names_of(kept), self.kinds.take(kept))
+        names = self.names_of(kept)
+        return Vocabulary(self.ngrams, KeyTable.of(self.keys.take(kept)), names.text, names.kinds)
 
-    def names_of(self, numbers: Array) -> Array:
-        bounds = pointers(np.concatenate(self._name_sizes))
-        return join_spans(np.concatenate(self._names), bounds.take(numbers), bounds[1:].take(numbers) - 1)
+    def names_of(self, numbers: Array) -> Names:
+        if len(self._names) > 1:
+            self._names = [Names(*map(np.concatenate, zip(*self._names, strict=True)))]
+        (names,) = self._names
+        places, bounds = self.renumbering(names.numbers).take(numbers), pointers(names.sizes)
+        starts, sizes = bounds.take(places), names.sizes.take(places)
+        return Names(numbers, join_spans(names.text, starts, starts + sizes - 1), sizes, names.kinds.take(places))

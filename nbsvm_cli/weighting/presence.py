@@ -86,7 +86,7 @@ class PresenceCounter:
             self._keep(seen)
             self._numbering = KeyNumbering()
             self._numbering.add(seen)
-        places = self._numbering.add(features)[0]
+        places = self._numbering.add(features)
         self._size = self._numbering.size
         if self._size * n_classes > MOST_COUNTS_FOR_IDS and n_classes > 0.9 * (self._rows.total() + n_rows):
             raise NbsvmError("nearly every row has a label of its own. Start each row with its class, not an id.")

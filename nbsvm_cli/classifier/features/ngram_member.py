@@ -88,7 +88,7 @@ class NgramMember:
         self.ngrams, self.index, self.names, self.tables = ngrams, index, names, tables
 
     def scores(self, batch: Batch, candidates: Array | None) -> Array:
-        scan = batch.scan(self.ngrams)
+        scan = batch.scan(self.ngrams, counts=any(weighting.norm == TFIDF for weighting, _ in self.tables))
         numbers, total = self.index.find(scan.keys), None
         for weighting, weights in self.tables:
             rows = weighting.rows(scan, numbers)

@@ -14,11 +14,11 @@ from nbsvm_cli.classifier.weights import ClassWeights, Weights
 from nbsvm_cli.core.rows import Array, inverse_root
 from nbsvm_cli.text.index import NgramIndex, NgramNames
 from nbsvm_cli.text.ngrams import Ngrams
-from nbsvm_cli.text.vocabulary import names_at
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency
 
 UNKNOWN_IDF = 1.4  # times that of an n-gram in no row; more makes foreign text less sure, and costs no accuracy
-NGRAM_COST = 5  # an n-gram's place in the index takes the room of about so many weights
+DISCOUNT = 0.75  # new text holds a rare n-gram less often than its count says
+NGRAM_COST = 8  # an n-gram's place in the index takes the room of about so many weights
 # An n-gram in this share of the rows, times the cutoff, stays without any weight: it bears on rows' lengths.
 COMMON_SHARE = 0.3
 
@@ -62,7 +62,7 @@ class NgramFeatures:
         if norm == "after" and settings.alpha:
             unknown = math.log(1 + 1 / settings.alpha) ** 2  # about the ratio of an n-gram that one row holds
             unknown_squares = (matrix.sizes - rows.square_sums(scales)) * unknown
-        reach = np.float32(factors.mean()) * np.sqrt(np.sqrt(counts))
+        reach = np.float32(factors.mean()) * np.sqrt(np.sqrt(np.maximum(counts - DISCOUNT, 0)))
         return Design(rows, factors, scales, known, frequencies, reach, settings.alpha, unknown, unknown_squares)
 
     def _frequencies(self, row_weights: Array) -> Array:
@@ -96,7 +96,7 @@ class NgramFeatures:
         self, totals: Sequence[ClassWeights], designs: Sequence[Design], storage: Storage
     ) -> tuple[list[ClassWeights], Array]:
         """Drop weights that matter less than the cutoff, and the n-grams whose others are not worth their place."""
-        gains, pruned, cutoff = np.zeros(len(self.matrix.keys)), [], storage.cutoff / storage.slope
+        gains, pruned, cutoff = np.zeros(len(self.matrix.numbers)), [], storage.cutoff / storage.slope
         for total, design in zip(totals, designs, strict=True):
             assert design.reach is not None
             total = (total.folded() if len(total.rows) == 1 else total).pruned(design.reach, cutoff)
@@ -110,11 +110,13 @@ class NgramFeatures:
         """Return the features to keep in the order of their index, that index, and their names."""
         matrix = self.matrix
         kept = np.flatnonzero(is_kept)
-        kept = kept.take(np.argsort(matrix.keys.take(kept)))
-        index = NgramIndex.of(matrix.keys.take(kept))
+        keys = matrix.vocabulary.keys.take(matrix.numbers.take(kept))
+        order = np.argsort(keys)
+        kept, index = kept.take(order), NgramIndex.of(keys.take(order))
         if not named:
             return kept, index, None
-        return kept, index, NgramNames.of(matrix.kinds.take(kept), names_at(matrix.name_text, len(matrix.keys), kept))
+        names = matrix.vocabulary.names_of(matrix.numbers.take(kept))
+        return kept, index, NgramNames.of(names.kinds, names.text)
 
     def weighting(
         self,

@@ -60,14 +60,14 @@ class Batch:
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
         self._tokens: dict[str, tokens.Tokens] = {}
-        self._scans: dict[Ngrams, Scan] = {}
+        self._scans: dict[tuple[Ngrams, bool], Scan] = {}
 
-    def scan(self, ngrams: Ngrams) -> Scan:
+    def scan(self, ngrams: Ngrams, *, counts: bool = True) -> Scan:
         if ngrams.tokens not in self._tokens:
             self._tokens[ngrams.tokens] = tokens.cut(self.texts, ngrams.tokens)
-        if ngrams not in self._scans:
-            self._scans[ngrams] = ngrams.scan(self._tokens[ngrams.tokens], spans=False)
-        return self._scans[ngrams]
+        if (ngrams, counts) not in self._scans:
+            self._scans[ngrams, counts] = ngrams.scan(self._tokens[ngrams.tokens], counts=counts, spans=False)
+        return self._scans[ngrams, counts]
 
 
 class Design(NamedTuple):

@@ -156,7 +156,8 @@ def fit_damping(logits: Array, evidence: Evidence) -> Curve | Damping:
     cells = Evidence(evidence.targets.reshape(-1, 1), np.repeat(evidence.weights, logits.shape[1]), exclusive=False)
     terms = np.stack(np.broadcast_arrays(*Damping.terms(logits))).reshape(3, -1, 1)
     fitted = regress(terms, cells, Regression(np.array([1.0, 1.0, 0.0]), np.array([KNEE])))
-    return Damping(*fitted.slopes.tolist(), float(fitted.offsets[0])) if fitted.slopes[:2].min() > 0 else Curve()
+    low, high, context = fitted.slopes.tolist()
+    return Damping(low, high, context, float(fitted.offsets[0])) if min(low, high) > 0 else Curve()
 
 
 def fit_curve(logits: Array, evidence: Evidence) -> Curve:

@@ -50,8 +50,12 @@ def _default(recipe: Recipe, task: Task) -> Recipe:
             MemberSettings.of("tfidf", beta=1.0),
             MemberSettings.of("nb", ngrams=0, chars=CHARS, norm="tfidf"),
         ]
-    elif task.is_binary:
-        return recipe._replace(members=(MemberSettings.of("nb"),), min_df=recipe.min_df or 2)
+        if task.is_binary and not is_short:  # the paper's own form, in which a longer text has more say
+            members.append(MemberSettings.of("nb", alpha=1.0, norm="none", cost=0.03))
     else:
-        members = [MemberSettings.of("nb"), MemberSettings.of("tfidf", ngrams=1, beta=1.0)]
+        # The n-grams of a single row are two thirds of all, and add little here. With two classes, nor does a blend.
+        members = [MemberSettings.of("nb")]
+        if not task.is_binary:
+            members.append(MemberSettings.of("nb", ngrams=1, norm="tfidf"))
+        recipe = recipe._replace(min_df=recipe.min_df or 2)
     return recipe._replace(members=tuple(members))

@@ -19,6 +19,7 @@ from nbsvm_cli.classifier.training.svm import MOST_PASSES, Solution
 from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.classifier.training.trainer import Trainer
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.limits import return_freed_memory
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
@@ -30,6 +31,7 @@ class Fitter(NamedTuple):
     """Follows a plan on any corpus. Its cache lets `cv`'s folds share what does not depend on the labels.
 
     `reading` is how the text was read, for the model to remember. `report` gets what a search has to say.
+    `frees_texts` lets it empty the corpus's list of texts once it has counted them.
     """
 
     plan: Plan
@@ -37,6 +39,7 @@ class Fitter(NamedTuple):
     reading: Mapping[str, Any] = {}
     runner: Runner | None = None
     report: Callable[[str], None] | None = None
+    frees_texts: bool = False
 
     def __call__(self, corpus: Corpus, threads: int) -> Classifier:
         trainer = self._trainer(corpus, threads)
@@ -52,7 +55,14 @@ class Fitter(NamedTuple):
                 self.report("\n".join(tuned.lines()))
             trainer.recipe = tuned.recipe
         rows = np.bincount(Rows.of(corpus.labels).indices, minlength=len(corpus.classes)).tolist()
-        return fit(trainer, Metadata((), self.reading, rows, len(corpus.texts), corpus.checksum()))
+        metadata = Metadata((), self.reading, rows, len(corpus.texts), corpus.checksum())
+        if self.frees_texts and not (self.plan.search or trainer.recipe.max_size or trainer.task.shortlisted):
+            for member in (*trainer.recipe.members, *added_members(trainer.recipe)):
+                trainer.features(member)
+            corpus.texts.clear()
+            trainer.task.corpus.texts.clear()
+            return_freed_memory()
+        return fit(trainer, metadata)
 
     def _trainer(self, corpus: Corpus, threads: int) -> Trainer:
         task = Task(corpus, self.plan.recipe)
@@ -74,8 +84,8 @@ def fit_by_plan(plan: Plan, corpus: Corpus, threads: int) -> Classifier:
 def fit(trainer: Trainer, metadata: Metadata) -> Classifier:
     """Fit the trainer's recipe, having first chosen any weights and betas that it leaves open."""
     task, folds = trainer.task, trainer.task.calibration_folds
-    members = trainer.hold_out(trainer.recipe.members, folds)
-    evidence = trainer.evidence(folds)
+    trainer.hold_out_recipe()
+    members, evidence = list(trainer.recipe.members), trainer.evidence(folds)
     if np.count_nonzero(evidence.weights) < FEWEST_ROWS_TO_WEIGH:
         members = list(map(settled, members))
     elif any(member.weight is None or member.beta is None for member in members):

@@ -16,7 +16,7 @@ LARGEST_FOLD = 5000  # rows
 CALIBRATION_ROWS = 2000
 MOST_CLASSES_SCORED = 300  # with more, each text is answered from a shortlist
 # Work is counted in characters x classes, which repeats exactly, as seconds would not.
-RUN_WORK, MOST_RUNS = 5_000_000, 32
+RUN_WORK, MOST_RUNS = 12_000_000, 32
 
 NO_ROWS = range(0)
 

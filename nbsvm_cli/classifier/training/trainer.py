@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from nbsvm_cli.classifier.training.svm import Solution, solve
 from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.classifier.weights import ClassWeights, of_candidates
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.limits import return_freed_memory
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.core.runner import Runner
@@ -69,6 +71,7 @@ class Trainer:
         """Free the member's features, and all that was made from them but held-out scores."""
         self._made.drop(self.view(member))
         self._made.drop(("designs", self.view(member)))
+        return_freed_memory()
 
     def design(self, member: MemberSettings, held: range) -> Design:
         def make(kept: Array | None = None) -> Design:
@@ -209,12 +212,17 @@ class Trainer:
         return np.concatenate([result.scores for result in self._results[member.trained_as][:folds]], axis=1)
 
     def train(self, members: Sequence[MemberSettings], fold: int | None = None) -> list[tuple[Design, Solution]]:
-        """Train the members on all rows, or without a fold, from the duals that `hold_out` has left."""
+        """Train the members on all rows, or without a fold, from the duals that `hold_out` has left.
+
+        One column starts afresh, so that it need not wait for those.
+        """
         held = NO_ROWS if fold is None else self.task.folds[fold]
         runs, nearest_fold = self.task.runs(), self.task.calibration_folds - 1 if fold is None else fold
 
         def train_run(job: tuple[MemberSettings, range]) -> Solution:
             member, columns = job
+            if self.task.n_columns == 1:
+                return self._afresh(member, held)
             duals = self._results[member.trained_as][nearest_fold].duals.between(columns.start, columns.stop)
             return self._solve(member, self.design(member, held), columns, held, duals)
 
@@ -223,3 +231,19 @@ class Trainer:
         by_member = groupby(enumerate(done), key=lambda pair: pair[0] // len(runs))
         solutions = [Solution.stack([solution for _, solution in own]) for _, own in by_member]
         return [(self.design(member, held), solution) for member, solution in zip(members, solutions, strict=True)]
+
+    def _afresh(self, member: MemberSettings, held: range) -> Solution:
+        member = member.trained_as
+        return self._made.get(
+            (member, held), lambda: self._solve(member, self.design(member, held), range(1), held, None)
+        )
+
+    def hold_out_recipe(self) -> None:
+        """Score the recipe's members on the folds of the calibration. A lone model trains on all rows meanwhile."""
+        members = self.recipe.members
+        steps: list[Callable[[], object]] = [partial(self.hold_out, members, self.task.calibration_folds)]
+        if self.task.n_columns == len(members) == 1:
+            self.features(members[0])
+            steps.append(partial(self.train, members))
+        for _ in ordered_map(lambda step: step(), steps, self.context.threads):
+            pass

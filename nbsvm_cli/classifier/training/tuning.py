@@ -16,10 +16,21 @@ from nbsvm_cli.classifier.training.trainer import Trainer
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.report import aligned
 
-# (words, characters), the likeliest first, since a time limit may cut the list short.
-NGRAMS = ((2, None), (1, None), (3, None), (0, CHARS))
-SMALL_DATA_NGRAMS = ((2, CHARS),)
-COSTS = (0.3, 3.0)
+# The likeliest first, since a time limit may cut the list short.
+WORD_CANDIDATES = (
+    MemberSettings.of("nb", ngrams=2, norm="tfidf"),
+    MemberSettings.of("tfidf", ngrams=2),
+    MemberSettings.of("nb", ngrams=1, norm="tfidf"),
+    MemberSettings.of("tfidf", ngrams=1),
+    MemberSettings.of("nb", ngrams=3),
+)
+CHARACTER_CANDIDATES = (
+    MemberSettings.of("nb", ngrams=0, chars=CHARS, norm="tfidf"),
+    MemberSettings.of("tfidf", ngrams=0, chars=CHARS),
+    MemberSettings.of("nb", ngrams=2, chars=CHARS),
+    MemberSettings.of("tfidf", ngrams=3),
+)
+COST_FACTORS = (0.3, 3.0)
 NB_VARIANTS: tuple[dict[str, Any], ...] = (
     {"alpha": 1.0},
     {"alpha": 0.05},
@@ -30,7 +41,8 @@ THRESHOLDS = (0.5, 0.45, 0.55, 0.4, 0.6, 0.35, 0.3, 0.25, 0.2)
 FAVOR_RARE = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 MOST_MEMBERS = 5
 # Work is counted in characters x models, which repeats exactly, as seconds would not.
-SMALL_WORK, SCREENING_WORK = 10_000_000, 70_000_000
+SMALL_WORK, SCREENING_WORK = 50_000_000, 70_000_000
+MOST_CHARACTERS = 25_000_000  # for trying character n-grams
 LARGE_CORPUS = 10_000_000  # characters; beyond, only one kind of n-gram is in memory at a time
 FEWEST_ROWS = 50
 CANDIDATES_SHOWN = 5
@@ -69,12 +81,20 @@ def tune(trainer: Trainer, search: Search, runner: Runner | None) -> Tuned:
     work = task.n_characters * min(task.n_columns, MOST_CLASSES_SCORED)
     folds = max(task.calibration_folds, min(SCREENING_WORK // max(work, 1), FOLDS, len(task.folds)))
 
-    state.try_out(_first_candidates(trainer.recipe, work), folds)
-    state.try_out(_neighbours(state.blend(state.tried, folds)[0]), folds)
-    alone = sorted((state.result([member], folds) for member in state.tried), key=lambda result: result.loss)
+    is_small = work < SMALL_WORK and task.n_characters <= LARGE_CORPUS
+    of_characters = len(CHARACTER_CANDIDATES) if is_small else int(task.n_characters <= MOST_CHARACTERS)
+    state.try_out([*trainer.recipe.members, *WORD_CANDIDATES, *CHARACTER_CANDIDATES[:of_characters]], folds)
+    strongest = [member for member in state.blend(state.tried, folds)[0] if is_small or not member.chars]
+    state.try_out(_neighbours(strongest), folds)
+    ranked = sorted(state.tried, key=lambda member: state.blend([member], folds)[1])
+    alone = [state.result([member], folds) for member in ranked[:CANDIDATES_SHOWN]]
     # Members would have to share --max-features, and each would be too weak.
     best = alone[0] if trainer.recipe.max_features else state.result(state.tried, folds)
-    shown = [best] * (len(best.recipe.members) > 1) + alone[:CANDIDATES_SHOWN]
+    # So many candidates flatter the winner, which must therefore beat what `fit` would have trained on both counts.
+    usual = state.usual(folds)
+    if usual and not (best.score > usual.score and best.loss < usual.loss):
+        best = usual
+    shown = [best] * (len(best.recipe.members) > 1) + alone
     tried, cut_short = len(state.tried), ", until the time limit" if state.out_of_time else ""
     account = (
         f"Tried {tried} candidate{'s' * (tried > 1)} on {task.folds[folds - 1].stop} held-out rows{cut_short}. "
@@ -83,19 +103,12 @@ def tune(trainer: Trainer, search: Search, runner: Runner | None) -> Tuned:
     return Tuned(best.recipe, account, state.metric, shown)
 
 
-def _first_candidates(recipe: Recipe, work: int) -> Iterator[MemberSettings]:
-    """Yield what `fit` would have trained, and then both weightings of each kind of n-gram."""
-    yield from recipe.members
-    for ngrams, chars in NGRAMS + SMALL_DATA_NGRAMS * (work < SMALL_WORK):
-        yield from (MemberSettings.of(kind, ngrams=ngrams, chars=chars) for kind in ("nb", "tfidf"))
-
-
 def _neighbours(members: Sequence[MemberSettings]) -> Iterator[MemberSettings]:
     """Yield variations on the members of a blend, which come strongest first."""
     for member in [member for member in members if member.alpha][:1]:
         yield from (member._replace(**variant) for variant in NB_VARIANTS)
     for member in members[:2]:
-        yield from (member._replace(cost=member.cost * factor) for factor in COSTS)
+        yield from (member._replace(cost=float(f"{member.cost * factor:.6g}")) for factor in COST_FACTORS)
 
 
 class _Search:
@@ -137,6 +150,13 @@ class _Search:
             if is_large:
                 trainer.forget(done[0])
         self.out_of_time = not set(fresh) <= set(self.tried) or self.out_of_time
+
+    def usual(self, folds: int) -> Result | None:
+        """Return the result of the members that `fit` chooses without a search, if the user has fixed no setting."""
+        members = self._trainer.recipe.members
+        is_usual = not self._fixed and not self._trainer.recipe.max_features
+        was_tried = all(member.trained_as in self.tried for member in members)
+        return self.result(members, folds) if is_usual and was_tried else None
 
     def blend(self, members: Sequence[MemberSettings], folds: int) -> tuple[list[MemberSettings], float]:
         scores = {member: self._trainer.held_out_scores(member, folds) for member in members}

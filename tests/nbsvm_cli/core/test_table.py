@@ -9,7 +9,7 @@ def test_keys_are_numbered_as_a_dict_would(spread):
     chance, numbering, expected = np.random.default_rng(0), KeyNumbering(), {}
     for size in (0, 1, 5, 300, 0, 4000, 50):
         keys = chance.integers(0, 3000, size, np.uint64) * np.uint64(spread)
-        assert numbering.add(keys)[0].tolist() == [expected.setdefault(key, len(expected)) for key in keys.tolist()]
+        assert numbering.add(keys).tolist() == [expected.setdefault(key, len(expected)) for key in keys.tolist()]
     assert numbering.keys.tolist() == list(expected)
     probes = np.arange(3100, dtype=np.uint64) * np.uint64(spread)
     assert KeyTable.of(numbering.keys).find(probes).tolist() == [expected.get(key, -1) for key in probes.tolist()]
