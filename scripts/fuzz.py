@@ -315,10 +315,24 @@ def vocabulary(chance: Random) -> bool:
     return run("vectorize", "--vocab", INPUT, "text.tsv")
 
 
+@cache
+def other_classifiers() -> list[bytes]:
+    """Return version 1 files, and models with sparse tables: by feature, and by class with a shortlist."""
+    files = [path.read_bytes() for path in sorted((ROOT / "tests/stored").glob("version1*.model"))]
+    for classes, options in ((12, "--max-size 4kB"), (12, "--norm after"), (310, "--ngrams 1"), (310, "--label-sep ,")):
+        Path("many.tsv").write_text(
+            "".join(f"c{row % classes}\tgood w{row % classes} {row}\n" for row in range(2 * classes))
+        )
+        if not run("fit", "many.tsv", *options.split(), "-o", "saved"):
+            sys.exit(f"cannot make a sample with `{options}`")
+        files.append(Path("saved").read_bytes())
+    return files
+
+
 def classifier(chance: Random) -> bool:
     options = ("", "--norm after --max-features 9", "--features tfidf --label-sep ,", "--chars 2:3")
     samples = stored(*(f"fit {more} -o" for more in (*options, "--features scdv --vectors words.vec --clusters 2")))
-    INPUT.write_bytes(forged(chance, samples))
+    INPUT.write_bytes(forged(chance, [*samples, *other_classifiers()]))
     command, *more = chance.choice(
         ("classify --scores text.tsv", "evaluate text.tsv", "explain text.tsv", "explain")
     ).split()

@@ -116,7 +116,7 @@ def test_multi_label_rows_get_every_positive_label_and_at_least_the_best(nbsvm, 
     [
         ([("a", "x"), ("a", "y")], "only one class"),
         ([("a", ""), ("b", " ")], "every text is empty"),
-        ([(f"this is text number {n}", "pos") for n in range(30)], "look like ids or text"),
+        ([(f"this is text number {n}", "pos") for n in range(30)], "the text seems to be in column 1"),
     ],
 )
 def test_data_that_cannot_teach_anything_is_refused(data, cause, nbsvm, tsv):
@@ -148,4 +148,4 @@ def test_balanced_weights_work_on_few_rows(nbsvm, rows, tsv):
 
 
 def test_labels_that_look_joined_get_a_warning(nbsvm, tsv):
-    assert "--label-sep ','" in nbsvm.run("fit", tsv([("a", "x"), ("b", "y"), ("a,b", "x y")]), "-o", "model").stderr
+    assert "--label-sep ," in nbsvm.run("fit", tsv([("a", "x"), ("b", "y"), ("a,b", "x y")]), "-o", "model").stderr
