@@ -28,7 +28,7 @@ from nbsvm_cli.stages.vectorizing import no_ngrams
 SMALL_MODEL = 1 << 18  # features x columns; so small a member is never pruned
 # A weight times its reach must come to CUTOFF * sqrt(rows / a row's characters), in logits: among more rows a feature
 # is rarer, and a longer text adds up more errors. The solver drops those under a share of it at once, in its margins.
-CUTOFF, MOST_ROWS_COUNTED, FLOOR_SHARE = 0.003, 50_000, 0.15
+CUTOFF, MOST_ROWS_COUNTED, FLOOR_SHARE = 0.001, 50_000, 0.2
 SHORTLISTED_FLOOR = 0.04
 
 
