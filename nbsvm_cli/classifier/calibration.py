@@ -36,10 +36,10 @@ class Curve(NamedTuple):
 
 
 class Damping(NamedTuple):
-    """For shortlists of several labels: low * a logit's part under the knee + high * the rest + context + shift.
+    """For shortlists of several labels: from a softmax's logits to those of each label by itself, in the same order.
 
-    A row has about as many labels as any other, so where many score well each is less likely: `context` multiplies
-    the row's log-sum-exp. The order of a row's labels never changes.
+    The log of a label's softmax counts `low` times under the knee and `high` times above. `context` multiplies the
+    row's log-sum-exp, which tells how well any label fits.
     """
 
     low: float
@@ -51,7 +51,7 @@ class Damping(NamedTuple):
     def terms(logits: Array) -> tuple[Array, Array, Array]:
         best = logits.max(axis=1, keepdims=True)
         total = best + np.log(np.exp(logits - best).sum(axis=1, keepdims=True))
-        return np.minimum(logits - KNEE, 0), np.maximum(logits - KNEE, 0), total
+        return np.minimum(logits - total - KNEE, 0), np.maximum(logits - total - KNEE, 0), total
 
     def bend(self, logits: Array) -> Array:
         under, over, total = self.terms(logits)

@@ -33,6 +33,7 @@ class Evidence(NamedTuple):
     """The truth about held-out rows: targets[i, j] says that row i has column j, or its j-th candidate.
 
     Each column has an offset. Candidates are too many for that, so those of one `size_bands` share one.
+    They are `exclusive` even with several labels a row: a softmax fits their order, and a Damping then their level.
     """
 
     targets: Array
@@ -60,7 +61,7 @@ class Evidence(NamedTuple):
         targets = np.zeros(candidates.shape, bool)
         targets[truth.owners[entries], places] = True
         bands = np.concatenate([size_bands(own)[listed] for own, listed in zip(sizes, lists, strict=True)])
-        return cls(targets, weights, task.exclusive, candidates, bands)
+        return cls(targets, weights, True, candidates, bands)
 
     @property
     def n_offsets(self) -> int:
@@ -100,18 +101,25 @@ def regress(
     prior[n_terms:, n_terms:] -= OFFSET_PRECISION / n_offsets  # offsets are drawn towards their own mean
     free = n_terms + n_offsets * (len(targets) >= FEWEST_ROWS_FOR_OFFSETS)
     weights = evidence.weights * targets.any(axis=1) if evidence.exclusive else evidence.weights
-    true_places = targets.argmax(axis=1)[:, None]
+    shares = (
+        targets / np.maximum(targets.sum(axis=1, keepdims=True), 1).astype(np.float32)
+        if evidence.exclusive
+        else targets
+    )
+    rows, places = np.nonzero(targets)
 
     def evaluate(point: Array) -> tuple[float, Array]:
         found = link(Regression(point[:n_terms], point[n_terms:]).logits(scores, evidence), evidence.exclusive)
-        right = np.take_along_axis(found, true_places, 1) if evidence.exclusive else np.abs(~targets - found)
-        penalty = (point - centre) @ prior @ (point - centre) / 2
-        return float(penalty - weights @ np.log(right + 1e-15).sum(axis=1, dtype=np.float64)), found
+        if evidence.exclusive:
+            likelihood = weights[rows] @ (shares[rows, places] * np.log(found[rows, places] + 1e-15))
+        else:
+            likelihood = weights @ np.log(np.abs(~targets - found) + 1e-15).sum(axis=1, dtype=np.float64)
+        return float((point - centre) @ prior @ (point - centre) / 2 - likelihood), found
 
     point = centre.copy() if start is None else np.concatenate([start.slopes, start.offsets])
     loss, probabilities = evaluate(point)
     for _ in range(MOST_STEPS):
-        gradient, hessian = _derivatives(scores, evidence, weights, probabilities)
+        gradient, hessian = _derivatives(scores, evidence._replace(targets=shares), weights, probabilities)
         gradient += prior @ (point - centre)
         step = np.zeros(len(point))
         step[:free] = np.linalg.solve((hessian + prior)[:free, :free], gradient[:free])
@@ -150,14 +158,12 @@ def _derivatives(scores: Array, evidence: Evidence, weights: Array, probabilitie
     return gradient, np.block([[among_slopes, mixed], [mixed.T, among_offsets]])
 
 
-def fit_damping(logits: Array, evidence: Evidence) -> Curve | Damping:
-    if np.count_nonzero(evidence.weights) < FEWEST_ROWS_FOR_CURVE:
-        return Curve()
+def fit_damping(logits: Array, evidence: Evidence) -> Damping:
     cells = Evidence(evidence.targets.reshape(-1, 1), np.repeat(evidence.weights, logits.shape[1]), exclusive=False)
     terms = np.stack(np.broadcast_arrays(*Damping.terms(logits))).reshape(3, -1, 1)
     fitted = regress(terms, cells, Regression(np.array([1.0, 1.0, 0.0]), np.array([KNEE])))
     low, high, context = fitted.slopes.tolist()
-    return Damping(low, high, context, float(fitted.offsets[0])) if min(low, high) > 0 else Curve()
+    return Damping(max(low, LEAST_SLOPE), max(high, LEAST_SLOPE), context, float(fitted.offsets[0]))
 
 
 def fit_curve(logits: Array, evidence: Evidence) -> Curve:

@@ -70,10 +70,10 @@ class HeldOut:
         terms = (scores[None] / unit).astype(np.float32)
         fitted = regress(terms, evidence)
         logits, offsets = fitted.logits(terms, evidence), fitted.offsets
-        curve: Curve | Damping = fit_curve(logits, evidence) if evidence.exclusive else Curve()
+        curve: Curve | Damping = fit_curve(logits, evidence) if self._task.exclusive else Curve()
         if self._task.shortlisted:
             offsets = offsets[size_bands(self._task.training_rows(NO_ROWS))]
-            curve = curve if evidence.exclusive else fit_damping(logits, evidence)
+            curve = curve if self._task.exclusive else fit_damping(logits, evidence)
         offsets = offsets + (self._recipe.favor_rare or 0) * self._task.rarity()
         return Calibrated(logits, Calibration(float(fitted.slopes[0]) / unit, offsets, curve))
 
