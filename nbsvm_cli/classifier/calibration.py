@@ -38,24 +38,29 @@ class Curve(NamedTuple):
 class Damping(NamedTuple):
     """For shortlists of several labels: from a softmax's logits to those of each label by itself, in the same order.
 
-    The log of a label's softmax counts `low` times under the knee and `high` times above. `context` multiplies the
-    row's log-sum-exp, which tells how well any label fits.
+    First comes scale * logit + context * the row's log-sum-exp + shift: the more labels fit, the less likely is each.
+    That then has the slope `low` under the knee and `high` above it, where scores tell less.
     """
 
-    low: float
-    high: float
+    scale: float
     context: float
     shift: float
+    low: float = 1.0
+    high: float = 1.0
+    level: float = KNEE
 
     @staticmethod
-    def terms(logits: Array) -> tuple[Array, Array, Array]:
+    def log_sum_exp(logits: Array) -> Array:
         best = logits.max(axis=1, keepdims=True)
-        total = best + np.log(np.exp(logits - best).sum(axis=1, keepdims=True))
-        return np.minimum(logits - total - KNEE, 0), np.maximum(logits - total - KNEE, 0), total
+        return best + np.log(np.exp(logits - best).sum(axis=1, keepdims=True))
+
+    @staticmethod
+    def about_knee(logits: Array) -> tuple[Array, Array]:
+        return np.minimum(logits - KNEE, 0), np.maximum(logits - KNEE, 0)
 
     def bend(self, logits: Array) -> Array:
-        under, over, total = self.terms(logits)
-        return self.low * under + self.high * over + (self.context * total + self.shift)
+        under, over = self.about_knee(self.scale * logits + (self.context * self.log_sum_exp(logits) + self.shift))
+        return self.low * under + self.high * over + self.level
 
 
 class Calibration(NamedTuple):

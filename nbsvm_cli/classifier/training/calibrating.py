@@ -159,11 +159,18 @@ def _derivatives(scores: Array, evidence: Evidence, weights: Array, probabilitie
 
 
 def fit_damping(logits: Array, evidence: Evidence) -> Damping:
+    """Fit both of its steps by logistic regression, on each candidate of each row."""
     cells = Evidence(evidence.targets.reshape(-1, 1), np.repeat(evidence.weights, logits.shape[1]), exclusive=False)
-    terms = np.stack(np.broadcast_arrays(*Damping.terms(logits))).reshape(3, -1, 1)
-    fitted = regress(terms, cells, Regression(np.array([1.0, 1.0, 0.0]), np.array([KNEE])))
-    low, high, context = fitted.slopes.tolist()
-    return Damping(max(low, LEAST_SLOPE), max(high, LEAST_SLOPE), context, float(fitted.offsets[0]))
+
+    def fitted(terms: Sequence[Array], start: list[float]) -> list[float]:
+        table = np.stack(np.broadcast_arrays(*terms)).reshape(len(terms), -1, 1)
+        found = regress(table, cells, Regression(np.array(start[:-1]), np.array(start[-1:])))
+        return [*found.slopes.tolist(), float(found.offsets[0])]
+
+    scale, context, shift = fitted([logits, Damping.log_sum_exp(logits)], [1, -1, 0])
+    linear = Damping(max(scale, LEAST_SLOPE), context, shift)
+    low, high, level = fitted(Damping.about_knee(linear.bend(logits)), [1, 1, KNEE])
+    return linear._replace(low=max(low, LEAST_SLOPE), high=max(high, LEAST_SLOPE), level=level)
 
 
 def fit_curve(logits: Array, evidence: Evidence) -> Curve:
