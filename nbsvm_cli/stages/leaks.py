@@ -4,11 +4,13 @@ import math
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Rows
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.stages.liblinear import Problem
 
 FEWEST_OF_A_SIGN = 3
 LEAST_ODDS = 1000
+# In a part of such a file, a few features only seem to be of one class. In a test file, far more go against their sign.
+FEWEST_OF_A_SIGN_IN_A_PART, LEAST_PARTED_IN_A_PART = 100, 0.93
 
 
 def carries_own_ratios(problem: Problem) -> bool:
@@ -34,4 +36,12 @@ def carries_own_ratios(problem: Problem) -> bool:
     fewer = min(len(high), len(low))
     if fewer < FEWEST_OF_A_SIGN or math.comb(len(high) + len(low), min(fewer, 10)) < 2 * LEAST_ODDS:
         return False
-    return bool(high.min() > low.max() or high.max() < low.min())  # --blog-smoothing turns these signs round
+    parted = max(_share_parted(high, low), _share_parted(low, high))  # --blog-smoothing turns these signs round
+    return parted >= (LEAST_PARTED_IN_A_PART if fewer >= FEWEST_OF_A_SIGN_IN_A_PART else 1)
+
+
+def _share_parted(high: Array, low: Array) -> float:
+    """Return the largest share of both that one threshold can put on their own sides."""
+    thresholds = np.unique(high)
+    high_below, low_below = (np.searchsorted(np.sort(own), thresholds) / len(own) for own in (high, low))
+    return float(np.minimum(1 - high_below, low_below).max())

@@ -205,7 +205,7 @@ def parameter_search(rows: TrainingSet, settings: Settings, folds: int) -> list[
 
 def check_no_leak(rows: TrainingSet) -> None:
     if carries_own_ratios(rows.problem):
-        cause = "these rows come from `data2lcr`, with ratios that were counted on their own labels."
+        cause = "the signs show that these rows come from `data2lcr`."
         raise InputError(rows.name, None, f"{cause} {LEAK_ADVICE}")
 
 

@@ -23,6 +23,14 @@ def test_rows_scaled_by_their_own_labels_are_refused(nbsvm, work, labels, smooth
     assert "sweep DATA --folds" in nbsvm.fails("train", *flags, input=nbsvm("data2lcr", "lcr", "data"))
 
 
+def test_the_training_part_of_such_rows_is_refused_too(nbsvm, work):
+    write(work / "data", [0, 1] * 300, np.ones_like)
+    nbsvm("calc-lcr", 1, "data", "-o", "lcr")
+    nbsvm("data2lcr", "lcr", "data", "-o", "scaled")
+    nbsvm("split", "scaled", "train", "test", "--test-size", 0.1)
+    assert "sweep DATA --folds" in nbsvm.fails("train", "-v", 3, "train")
+
+
 def test_rows_scaled_by_other_rows_ratios_are_taken(nbsvm, work):
     for seed, name in enumerate(["train", "test"]):
         write(work / name, [0, 1] * 200, np.ones_like, seed)
