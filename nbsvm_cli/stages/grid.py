@@ -27,6 +27,7 @@ Mapped = TypeVar("Mapped")
 
 BYTES_PER_ENTRY = 64  # a fold's rows, scaled and as nodes
 BYTES_PER_WEIGHT = 32  # its counts, its ratios and two models
+DENSE = 0.9
 PARALLEL_ENTRIES = 500_000  # entries x folds x models: below this, starting processes takes longer than the work
 
 
@@ -92,6 +93,11 @@ class CrossValidation:
             raise one_class_only(data.name, self._labels[0])
         check_metric(data.name, protocol.metric, self._presence.rows)
         self._splitter.check_parts(protocol.folds)
+        if len(self._rows.indices) > DENSE * len(self._rows) * len(self._presence.features):
+            progress.warn(
+                f"{data.name}: nearly every row has every feature, and NBSVM and its baselines see only presence. "
+                "`nbsvm train -v 10` cross-validates an SVM on the values."
+            )
 
     def run(self, runner: Runner, threads: int) -> dict[Setting, list[Result]]:
         """Return each setting's result in every fold."""

@@ -123,3 +123,8 @@ def test_a_class_of_one_row_is_missed_in_its_fold(nbsvm, work):
 def test_what_cannot_be_cross_validated_is_refused(nbsvm, work, options, labels, cause):
     (work / "data").write_text("".join(f"{label} {number}:1\n" for number, label in enumerate(labels, 1)))
     assert cause in nbsvm.fails("sweep", "data", *options.split())
+
+
+def test_dense_values_are_pointed_to_train(nbsvm):
+    rows = "".join(f"{row % 2} 1:{row + 1} 2:-1\n" for row in range(8))
+    assert "train -v" in nbsvm.run("sweep", "-", "--folds", 2, input=rows).stderr
