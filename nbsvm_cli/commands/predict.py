@@ -11,7 +11,7 @@ from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.metrics import Agreement
 from nbsvm_cli.formats.files import is_stdout, write_lines
 from nbsvm_cli.formats.sink import FileSink
-from nbsvm_cli.formats.svmlight import SvmlightInput
+from nbsvm_cli.formats.svmlight import ALL_PLACEHOLDERS, SvmlightInput
 from nbsvm_cli.stages.prediction import Predictor, is_unlabelled
 from nbsvm_cli.stages.scoring import Scorer
 
@@ -73,8 +73,7 @@ def command(
     if quiet:
         return
     if is_unlabelled(total):
-        cause = "every row has the label 0, which `vectorize` gives to unlabelled text"
-        progress.warn(f"no accuracy is given: {cause}. {total.right} of {total.rows} answers are 0.")
+        progress.warn(f"no accuracy is given: {ALL_PLACEHOLDERS}. {total.right} of {total.rows} answers are 0.")
     elif is_stdout(target):
         print(*predictor.summary(total), sep="\n", file=sys.stderr)
     else:

@@ -7,12 +7,11 @@ from itertools import chain
 
 import numpy as np
 
-from nbsvm_cli.evaluation.tally import warn_of_placeholders
 from nbsvm_cli.formats.documents.label_cells import Labels
 from nbsvm_cli.formats.documents.layout import Layout, TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import Input, name_of
-from nbsvm_cli.formats.svmlight import Block, SvmlightInput, is_svmlight
+from nbsvm_cli.formats.svmlight import Block, SvmlightInput, is_svmlight, unlabelled_error
 from nbsvm_cli.text.labels import Classes
 
 START_CHARACTERS = 30
@@ -42,7 +41,7 @@ class AnswerKey:
     def _read_svmlight(self, data: SvmlightInput) -> list[Labels]:
         labels = np.concatenate(list(data.map(Block.classes)))
         if not labels.any():
-            warn_of_placeholders(self.name)
+            raise unlabelled_error(self.name)
         return [(str(label),) for label in labels.tolist()]
 
     def _read_text(self, data: TextInput) -> list[Labels]:

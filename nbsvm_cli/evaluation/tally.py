@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.text.labels import Classes, warn_of_unknown_labels
 
@@ -70,10 +69,3 @@ class Tally:
                 rows[label] += math.ceil(weight)
         unknown = {label: count for label, count in rows.items() if isinstance(label, str)}
         warn_of_unknown_labels(name, rows.total() - sum(unknown.values()), unknown, classes)
-
-
-def warn_of_placeholders(name: str) -> None:
-    progress.warn(
-        f"{name}: every row has the label 0, which `vectorize` gives to unlabelled text. If this had no labels, "
-        "the scores mean nothing."
-    )

@@ -18,6 +18,7 @@ from nbsvm_cli.formats.files import BLOCK_BYTES, Input, name_of, open_input, rea
 Result = TypeVar("Result")
 
 DIGITS = 7
+ALL_PLACEHOLDERS = "every row has the label 0, which `vectorize` gives to unlabelled text"
 
 
 class Block(NamedTuple):
@@ -159,3 +160,8 @@ def format_rows(labels: Array, rows: Rows) -> memoryview:
     if len(labels) != len(rows):
         raise ValueError("each row needs one label")
     return _print.svmlight(np.ascontiguousarray(labels, np.float64), rows.indptr, rows.indices, rows.values, DIGITS)
+
+
+def unlabelled_error(name: str) -> InputError:
+    advice = "Give labelled rows. If these are all of class 0, `nbsvm predict` counts the answers that are."
+    return InputError(name, None, f"{ALL_PLACEHOLDERS}, so there is nothing to score. {advice}")

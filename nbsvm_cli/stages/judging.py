@@ -6,9 +6,9 @@ import numpy as np
 
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.evaluation.measuring import Terms
-from nbsvm_cli.evaluation.tally import Label, Outcome, Scored, Tally, warn_of_placeholders
+from nbsvm_cli.evaluation.tally import Label, Outcome, Scored, Tally
 from nbsvm_cli.formats.liblinear_model import REGRESSION
-from nbsvm_cli.formats.svmlight import Block
+from nbsvm_cli.formats.svmlight import Block, unlabelled_error
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.text.labels import Classes
 
@@ -42,9 +42,9 @@ class BlockJudge:
         return tally
 
     def check_labels(self, name: str, tally: Tally) -> None:
-        tally.check_labels(name, Classes(self.names))
         if all(truth == (self._key(0),) for truth, *_ in tally.outcomes):
-            warn_of_placeholders(name)
+            raise unlabelled_error(name)
+        tally.check_labels(name, Classes(self.names))
 
     def _key(self, label: int) -> Label:
         return self._places[label] if label in self._places else self._name(label)

@@ -10,7 +10,7 @@ from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.metrics import auc, one_label_each, score
 from nbsvm_cli.formats.liblinear_model import LinearModel
-from nbsvm_cli.formats.svmlight import Block, SvmlightInput
+from nbsvm_cli.formats.svmlight import Block, SvmlightInput, unlabelled_error
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.weighting.interpolation import interpolate_scores, mean_sizes
 from nbsvm_cli.weighting.ratios import Scaling
@@ -54,10 +54,12 @@ class BetaSweep:
         """Return a result for each beta. Accuracy streams, and the other metrics hold every row's scores."""
         if metric == "accuracy":
             n_labelled, n_rows, *correct = np.sum(list(runner.map(data, self._counts)), axis=0).tolist()
-            _check_labelled(data.name, n_labelled)
+            if not n_labelled:
+                raise unlabelled_error(data.name)
             return [Result(count / n_rows, count, n_rows) for count in correct]
         ends = EndScores(*map(np.concatenate, zip(*runner.map(data, self.end_scores), strict=True)))
-        _check_labelled(data.name, np.count_nonzero(ends.truth))
+        if not ends.truth.any():
+            raise unlabelled_error(data.name)
         labels = set(ends.truth.tolist())
         check_metric(data.name, metric, labels.union(self._scorer.model.labels))
         if metric == "auc" and len(labels) < 2:
@@ -90,9 +92,3 @@ def measure(metric: str, scorer: Scorer, truth: Array, scores: Array) -> Result:
 def check_metric(name: str, metric: str, labels: Iterable[int]) -> None:
     if metric in TWO_CLASS_METRICS and (count := len(set(labels))) != 2:
         raise InputError(name, None, f"{metric} is for two classes, and there are {count}. Use --metric macro-f1.")
-
-
-def _check_labelled(name: str, n_labelled: int | np.integer) -> None:
-    if not n_labelled:
-        cause = "every row has the label 0, which `vectorize` gives to unlabelled text."
-        raise InputError(name, None, f"{cause} Beta is chosen on labelled rows of every class.")

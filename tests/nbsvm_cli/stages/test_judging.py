@@ -47,6 +47,8 @@ def test_classes_numbered_otherwise_than_in_training_are_pointed_out(nbsvm, case
     assert "the model knows none of the labels" in result.stderr
 
 
-def test_vectorizes_placeholder_labels_are_pointed_out(nbsvm, cases):
-    result = nbsvm.run("evaluate", cases / "ok_zero_first.model", "-", input="0 1:1\n0 2:1\n")
-    assert "every row has the label 0" in result.stderr
+def test_vectorizes_placeholder_labels_get_no_score(nbsvm, cases, work):
+    (work / "rows").write_text("0 1:1\n0 2:1\n")
+    (work / "answers").write_text("0\n1\n")
+    assert "every row has the label 0" in nbsvm.fails("evaluate", cases / "ok_zero_first.model", "rows")
+    assert "every row has the label 0" in nbsvm.fails("compare", "rows", "answers", "answers")
