@@ -31,7 +31,7 @@ def command(
     """Compute each feature's log-count ratio.
 
     ALPHA, above 0, is added to every count. Of two labels the larger is positive; more labels get a column each.
-    It has no default: the paper's is 1, and `fit`'s 0.25.
+    It has no default: the paper's is 1, and that of `fit --features nb` 0.25.
 
     \b
     Example:

@@ -24,7 +24,7 @@ def command(
     """Replace each present feature by its ratio.
 
     Features without a ratio are dropped. For more than two classes, use --lcr on `train` and `predict` instead.
-    --norm is `after`, as in the blog post, where `fit`'s is `before`.
+    --norm is `after`, as in the blog post, where `fit --features nb` has `before`, and `fit`'s blend mostly `tfidf`.
 
     \b
     Example:

@@ -15,8 +15,9 @@ from nbsvm_cli.weighting.interpolation import interpolate
 def command(beta: float, model: str, output: str, threads: int) -> None:
     """Interpolate a model's weights with Naive Bayes.
 
-    Each weight w becomes (1 - BETA) mean|w| + BETA w. BETA 0 is Naive Bayes, and 1 leaves the SVM as it is. Unlike
-    `fit`'s, it has no default. The model records it, and is not interpolated twice.
+    Each weight w becomes (1 - BETA) mean|w| + BETA w. BETA 0 is Naive Bayes, and 1 leaves the SVM as it is. It has no
+    default: the paper's is 0.25, `fit --features nb` has 0.35, and `fit`'s blend chooses its own. The model records
+    BETA, and is not interpolated twice.
 
     \b
     Example:

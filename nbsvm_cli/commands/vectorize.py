@@ -48,7 +48,7 @@ def command(
     """Turn text into svmlight n-gram counts, or an encoder's vectors.
 
     Features are numbered from the most frequent. With --vocab it streams; --save-vocab holds the counts in memory.
-    --ngrams is 1, where `fit` takes bigrams too, and on short texts character n-grams.
+    --ngrams is 1, where `fit` mostly takes bigrams too, and on small data character n-grams.
 
     \b
     Example:
