@@ -16,6 +16,7 @@ LINES = Layout("lines", Columns(label=()))
 _LABEL_NAME = "label|class|category|categories|sentiment|tag|topic|target|type|intent|polarity|rating"
 _TEXT_NAME = "text|body|content|message|review|sentence|tweet|comment|description|title|subject|document|summary"
 _USUAL_NAME = rf"(?:\w{{1,30}}[ _-])?(?:id|{_LABEL_NAME}|{_TEXT_NAME})s?(?:[ _-]\w{{1,30}})?"
+_SVMLIGHT_ROW = r"[-+]?[0-9.]+( +[0-9]+:[-+0-9.eE]+){2}( +[0-9]+:| *$)"
 _POSSIBLE_NAME = r"(?!\d)[\w()#./-]{0,30}(?: [\w()#./-]{1,30})?"
 _OBJECT_START = r'\s*\{\s*"[^"]*"\s*:'
 
@@ -176,6 +177,9 @@ class Recognizer(NamedTuple):
 
     def _bare_lines(self, sample: Sample, lines: list[str]) -> Layout:
         """Speak up if lines without labels seem to have some after all."""
+        if most([bool(re.match(_SVMLIGHT_ROW, line)) for line in lines]):
+            cause = "this is svmlight, not text. Use `train`, `predict` and their models, or else give --format lines."
+            raise InputError(self.name, sample.line, cause)
         words, option = [word for line in lines for word in line.split(None, 1)[:1]], None
         if are_labels(sample.column(0)) and sample.regularity and all(len(row.cells) > 1 for row in sample.rows):
             option = "--format csv --no-header"

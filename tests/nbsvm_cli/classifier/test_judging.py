@@ -84,3 +84,9 @@ def test_labels_that_the_model_does_not_know_are_pointed_out(nbsvm, tickets, tsv
     result = nbsvm.run("evaluate", tickets, tsv([("0", "charged twice"), ("1", "lost parcel")]))
     assert "the model knows none of the labels" in result.stderr
     assert "2 row(s) are out of scope" in result.stdout
+
+
+def test_svmlight_is_not_read_as_text(nbsvm, rows, tsv):
+    nbsvm("fit", tsv(rows(30)), "-o", "model")
+    for command in ("evaluate", "classify"):
+        assert "this is svmlight" in nbsvm.fails(command, "model", input="1 1:1 4:0.5\n0 2:1 3:1 7:2\n")
