@@ -13,6 +13,7 @@ FEWEST_SINGLE_ROWS = 6
 SHOWN = 5
 SAMPLE = 2000  # labels, which are enough to tell what most of them look like
 _LIST_SEPARATORS = ",;|+&"
+_ID_OR_TEXT = r"^\d+$|[0-9a-f-]{16}|@|\s.+\s"  # a row's number, a hash, an address or a sentence
 
 
 def some_of(labels: Sequence[str]) -> str:
@@ -20,17 +21,18 @@ def some_of(labels: Sequence[str]) -> str:
 
 
 def refuse_ids(name: str, rows: Mapping[str, int]) -> None:
-    """Refuse a column of ids or texts. One example for each of many short-named classes is odd, but can be meant."""
+    """Refuse a column of ids or texts. One example for each class, named as `refund` or `faq_7`, can be meant."""
     total = sum(rows.values())
     if total < FEWEST_ROWS_OF_IDS or len(rows) <= 0.9 * total:
         return
     sample = list(islice(rows, SAMPLE))
-    if 2 * sum(bool(re.search(r"\d|@|\s.+\s", label)) for label in sample) > len(sample):
+    if 2 * sum(bool(re.search(_ID_OR_TEXT, label)) for label in sample) > len(sample):
         raise InputError(
             name,
             None,
             f"nearly every row has a label of its own, such as {quote(sample[0])}, so the labels look like ids or "
-            "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1.",
+            "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1. "
+            "With --label, any labels are taken.",
         )
 
 

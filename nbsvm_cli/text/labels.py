@@ -200,7 +200,7 @@ def training_classes(name: str, counts: Counter[Labels | None], options: TextOpt
     """Return the classes that `fit` learns from these counted rows, and whether rows have any number of labels."""
     one_each = all(len(labels or ()) == 1 for labels in counts)
     multi, rows = bool(options.label_sep) or not one_each, _rows_by_label(counts)
-    if one_each:
+    if one_each and not options.label:
         label_checks.refuse_ids(name, rows)
     if not multi:
         label_checks.warn_of_joined_labels(rows)

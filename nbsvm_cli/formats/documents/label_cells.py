@@ -13,10 +13,10 @@ from nbsvm_cli.formats.documents.layout import plain
 
 Labels = tuple[str, ...]
 
-# A list as JSON, Python or numpy prints it. `[urgent]` is a name.
+# A list as JSON, Python or numpy prints it. `[urgent]` and `(1,200)` are names.
 _ITEM = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|[+-]?[0-9][0-9.e+-]*+|[Tt]rue|[Ff]alse)"""
 _ITEMS = rf"\s*+(?:{_ITEM}[\s,]*+)*+"
-_LIST = rf"\[{_ITEMS}\]|\{{{_ITEMS}\}}|\((?=.*,){_ITEMS}\)"
+_LIST = rf"\[{_ITEMS}\]|\{{{_ITEMS}\}}|\((?=.*,\D){_ITEMS}\)"
 _OBJECT = rf"\{{\s*+(?:{_ITEM}\s*+:\s*+{_ITEM}[\s,]*+)++\}}"
 _TRUTHS = {**dict.fromkeys(("true", "yes", "y", "x"), True), **dict.fromkeys(("false", "no", "n", ""), False)}
 
@@ -46,7 +46,7 @@ class LabelParser:
         if isinstance(cell, list | dict):
             return cell
         name = _name(cell)
-        if name.startswith(("[", "{", "(")):
+        if name.startswith(("[", "{", "(")) and plain(name) not in self._known:
             if re.fullmatch(_LIST, name):
                 return list(map(_unquoted, re.findall(_ITEM, name)))
             if re.fullmatch(_OBJECT, name):

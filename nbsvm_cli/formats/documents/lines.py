@@ -11,6 +11,9 @@ from nbsvm_cli.formats.documents.records import Reading, Records
 
 # fastText ends a label only at an ASCII space. The literal comes first, for a fast search.
 _FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^ \t\r\v\f\0]*)\s?")
+_WIDE_SPACE = (
+    "the line has no text, as only an ASCII space ends a label. Put one in place of the wide or no-break space."
+)
 
 
 class TextRecords(Records):
@@ -40,6 +43,9 @@ class LineRecords(TextRecords):
             parts = list(map(_FASTTEXT_LABEL.split, lines))
             self.texts = ["".join(part[::2]) for part in parts]
             self.labels = [part[1] if len(part) == 3 else part[1::2] or "" for part in parts]
+            if not block.data.isascii():
+                bare = (row for row, text in enumerate(self.texts) if not text)
+                self.fault((row for row in bare if len("".join(parts[row]).split()) > 1), _WIDE_SPACE)
         else:
             parts = [[*line.split(None, 1), "", ""] for line in lines]
             self.labels, self.texts = [part[0] for part in parts], [part[1] for part in parts]

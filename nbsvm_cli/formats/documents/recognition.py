@@ -160,7 +160,7 @@ class Recognizer(NamedTuple):
         first, *others = map(sample.column, range(min(sample.width, 30)))
         if most(list(map(self.labels.knows, first))):
             return False
-        label = next((number for number, column in enumerate(others, 2) if are_labels(column)), None)
+        label = next((number for number, column in enumerate(others, 2) if _rivals(column, first)), None)
         if self.purpose == "answer" and self.may_be_prose and not label and most([" " in cell for cell in first]):
             return True
         own = len(set(first)) > 0.9 * len(first) and (len(first) >= EVIDENCE_ROWS or self.labels.known)
@@ -199,6 +199,11 @@ class Recognizer(NamedTuple):
 
 def _usual_names(cells: list[str]) -> int:
     return sum(len(cell) < 100 and bool(re.fullmatch(_USUAL_NAME, plain(cell))) for cell in cells)
+
+
+def _rivals(column: list[str], first: list[str]) -> bool:
+    """Say whether a later column may hold the labels. Words before a stray tab repeat too, but most come only once."""
+    return are_labels(column) and (most([count > 1 for count in Counter(column).values()]) or not are_labels(first))
 
 
 def _is_whole(cell: str) -> bool:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -13,6 +14,7 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra, quote
 from nbsvm_cli.formats.documents.cells import Table, shown, whole_text
 from nbsvm_cli.formats.documents.layout import Column, Layout, plain
+from nbsvm_cli.formats.documents.number_formats import FormattedNumber, add_formats
 from nbsvm_cli.formats.documents.recognition import Recognizer
 from nbsvm_cli.formats.documents.records import Reading, Records
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS, Row, Sample
@@ -30,14 +32,28 @@ _TIME_FORMATS = {
 
 
 def cell_text(cell: Any) -> str:
+    if type(cell) is FormattedNumber:
+        return cell.as_shown()
     return str(cell).upper() if isinstance(cell, bool) else shown(cell)
 
 
 def _value(cell: Any) -> Any:
     """A workbook knows no integers, and calamine gives an empty cell as empty text."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15:
+    if type(cell) is float and cell.is_integer() and abs(cell) < 1e15:
         return int(cell)
     return None if cell == "" else cell
+
+
+def without_formats(table: Table) -> Table:
+    """Return a sheet's rows for a file that has no number formats. A code such as 00123 becomes text."""
+
+    def bare(cell: Any) -> Any:
+        if type(cell) is not FormattedNumber:
+            return cell
+        is_code = cell.is_integer() and re.fullmatch("00+", cell.code)
+        return cell.as_shown() if is_code else _value(float(cell))
+
+    return table._replace(columns=[list(map(bare, cells)) for cells in table.columns])
 
 
 class SheetRecords(Records):
@@ -50,7 +66,10 @@ class SheetRecords(Records):
                 note_if_no_data(self, row, list(map(cell_text, rows[row])))
 
     def column(self, column: Column) -> list[str]:
-        return [cell_text(cells[column.position]) if column.position < len(cells) else "" for cells in self.rows]
+        columns = self.layout.columns
+        is_amount = column == columns.weight or (len(columns.label) > 1 and column in columns.label)
+        text_of = shown if is_amount else cell_text
+        return [text_of(cells[column.position]) if column.position < len(cells) else "" for cells in self.rows]
 
     def table(self, rows: Sequence[int]) -> Table:
         layout = self.layout
@@ -98,6 +117,7 @@ def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], C
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            add_formats(content, title, rows)
         return [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
 
     if wanted:
@@ -144,8 +164,7 @@ def workbook_bytes(table: Table) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True, "use_zip64": True}) as book:
         book.set_properties({"created": datetime.datetime(2000, 1, 1)})  # the same rows give the same bytes
         sheet = book.add_worksheet(re.sub(r"[][:*?/\\]", " ", table.sheet or "")[:31].strip("'") or None)
-        formats = {kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
-
+        format_of = cache(lambda code: book.add_format({"num_format": code}))
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})
 
         def write(row: int, place: int, cell: Any, style: Any = None) -> None:
@@ -154,9 +173,9 @@ def workbook_bytes(table: Table) -> bytes:
             elif (
                 isinstance(cell, float | int) and math.isfinite(cell) and (isinstance(cell, float) or abs(cell) < 1e15)
             ):
-                sheet.write_number(row, place, cell)
-            elif type(cell) in formats and getattr(cell, "year", 1900) >= 1900:
-                sheet.write_datetime(row, place, cell, formats[type(cell)])
+                sheet.write_number(row, place, cell, format_of(cell.code) if type(cell) is FormattedNumber else None)
+            elif type(cell) in _TIME_FORMATS and getattr(cell, "year", 1900) >= 1900:
+                sheet.write_datetime(row, place, cell, format_of(_TIME_FORMATS[type(cell)]))
             elif len(text := whole_text(cell)) > MAX_CHARACTERS:
                 cause = f"row {row + 1} has a text of {len(text):,} characters, and a cell holds {MAX_CHARACTERS:,}."
                 raise NbsvmError(f"{cause} Write .csv, .jsonl or .parquet.")
@@ -174,7 +193,10 @@ def workbook_bytes(table: Table) -> bytes:
         for place, cells in enumerate(columns):
             for row, cell in enumerate(cells, top + 1):
                 write(row, place, cell)
-            widest = max(len(whole_text(cell)) for cell in (table.names[place], *cells[:1000]))
+            widest = max(
+                len((cell_text if type(cell) is FormattedNumber else whole_text)(cell))
+                for cell in (table.names[place], *cells[:1000])
+            )
             sheet.set_column(place, place, min(widest + 3, WIDEST_COLUMN))
         for row, cells in enumerate(zip(*columns, strict=True), top + 1):  # LibreOffice does not fit them by itself
             if breaks := max(cell.count("\n") if isinstance(cell, str) else 0 for cell in cells):

@@ -76,6 +76,10 @@ def json_array(items: Sequence[bytes], encoding: Encoding) -> Text:
 
 def render(table: Table, kind: str) -> Part:
     """Return rows as part of a file with a header. TSV is quoted where a cell needs it, as CSV is."""
+    if table.sheet and kind != "xlsx":
+        from nbsvm_cli.formats.documents.workbooks import without_formats
+
+        table = without_formats(table)
     if kind in ("csv", "tsv"):
         rows = chain([list(map(as_text, table.names))], zip(*guarded(table), strict=True))
         header, *lines = utf8(f"{line}\n" for line in quoted_lines(rows, "," if kind == "csv" else "\t"))

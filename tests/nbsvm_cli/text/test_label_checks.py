@@ -16,11 +16,24 @@ def learn(labels, **options):
 @pytest.mark.parametrize("label_sep", [None, ","])
 @pytest.mark.parametrize(
     "spell",
-    [str, "T-{}".format, lambda number: str(uuid.UUID(int=number)), lambda number: f"my {'very ' * number}own text"],
+    [
+        str,
+        "{}@example.com".format,
+        lambda number: str(uuid.UUID(int=number)),
+        lambda number: f"my {'very ' * number}own text",
+    ],
 )
 def test_ids_and_texts_are_refused(spell, label_sep):
     with pytest.raises(InputError, match="look like ids or text"):
         learn(map(spell, range(1, 41)), label_sep=label_sep)
+
+
+@pytest.mark.parametrize(
+    ("name", "label"), [("faq_{}", None), ("E{}.9", None), ("{}", "1"), ("how to do {}", "intent")]
+)
+def test_one_example_a_class_is_taken_under_codes_or_a_named_column(capsys, name, label):
+    assert len(learn(map(name.format, range(40)), label=label)) == 40
+    assert "40 of the 40 classes have a single row" in capsys.readouterr().err
 
 
 def test_many_classes_are_no_ids(capsys):

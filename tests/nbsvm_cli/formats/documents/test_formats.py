@@ -61,6 +61,46 @@ def test_a_cell_reads_as_its_user_sees_it(sheet):
     assert read("a.xlsx", field="lines", chunk_bytes=10) == list(range(4, 11))
 
 
+FORMATTED = [
+    (0.15, "0%", "15%"),
+    (0.125, "0%", "13%"),
+    (0.07, "0.00%", "7.00%"),
+    (123, "00000", "00123"),
+    (1.1, "0.00", "1.10"),
+    (2.5, "0.0##", "2.5"),
+    (-1200.5, '"$"#,##0.00', "-$1,200.50"),
+    (-1200, "#,##0_);[Red](#,##0)", "(1,200)"),
+    (4, "0 [$€-407]", "4 €"),
+    (5, '0" %"', "5 %"),
+    (1500, "0.00E+00", "1500"),
+    (3, "General", "3"),
+    (1.25, "[h]:mm:ss", "30:00:00"),
+    ("00123", "0%", "00123"),
+]
+
+
+def test_a_number_reads_in_its_format_and_is_written_back_with_it(nbsvm, model, sheet, cells_of):
+    import xlsxwriter
+
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet("Cover")
+        page = book.add_worksheet()
+        page.write_row(1, 1, ["label", "text", "share"])
+        for row, (value, code, _) in enumerate(FORMATTED, 2):
+            page.write(row, 1, value, book.add_format({"num_format": code}))
+            page.write(row, 2, "refund")
+            page.write(row, 3, 0.125, book.add_format({"num_format": 9}))
+    expected = [(text, "refund") for _, _, text in FORMATTED]
+    assert read("a.xlsx") == expected
+    assert read("a.xlsx", field="weights", weight="share") == [0.125] * len(FORMATTED)
+    nbsvm("classify", model, "a.xlsx", "--append", "-o", "b.xlsx")
+    assert read("b.xlsx") == expected
+    assert [row[0] for row in cells_of("b.xlsx")[1:5]] == [0.15, 0.125, 0.07, 123]
+    lines = nbsvm("classify", model, "a.xlsx", "--append", "--output-format", "jsonl").splitlines()
+    labels = [repr(json.loads(line)["label"]) for line in lines]
+    assert labels[1:4] + labels[7:8] == ["0.125", "0.07", "'00123'", "-1200"]
+
+
 def test_the_first_sheet_that_fits_is_read_and_the_others_are_named(sheet, capsys):
     sheet("a.xlsx", [["A cover"]], May=[["label", "text"], ["a", "one"]], June=[["label", "text"], ["b", "two"]])
     assert read("a.xlsx") == [("a", "one")]
@@ -113,6 +153,33 @@ def test_a_workbook_past_a_limit_is_refused(sheet, monkeypatch):
     monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to over the limit"):
         read(sheet("a.xlsx", [["label", "text"], ["a", "one"]]))
+
+
+def test_a_text_that_is_stored_once_counts_for_each_cell_that_holds_it(sheet, monkeypatch):
+    monkeypatch.setattr(workbook_limits, "MAX_UNPACKED_BYTES", 200_000)
+    header, row = ["label", "text"], ["a", "word " * 2000]
+    assert len(read(sheet("a.xlsx", [header, *[row] * 15]))) == 15
+    assert len(read(opendocument(1000))) == 1000
+    for name in (sheet("a.xlsx", [header, *[row] * 25]), opendocument(100_000)):
+        with pytest.raises(InputError, match="unpacks to over the limit"):
+            read(name)
+
+
+def test_a_bracketed_label_of_the_model_is_no_list():
+    Path("a.tsv").write_text("[0, 10]\tone\n[1, 2]\ttwo\n")
+    [batch] = TextInput(["a.tsv"], purpose="learn", known=["[0, 10]"]).batches()
+    assert batch.labels == [("[0, 10]",), ("1", "2")]
+
+
+def test_a_fasttext_label_that_takes_in_its_whole_text_is_refused():
+    assert read("a.txt", "__label__東京\u3000都 晴れ\n__label__雨\n") == [("東京 都", "晴れ"), ("雨", "")]
+    with pytest.raises(InputError, match=r"a\.txt:2: the line has no text"):
+        read("a.txt", "__label__a one\n__label__b\u3000晴れです\n")
+
+
+def test_a_tab_after_the_first_word_makes_no_column_of_labels():
+    rows = [("ab"[row % 2], f"{'@user' if row % 3 else f'word{row}'}\tand the rest") for row in range(30)]
+    assert read("a.tsv", "".join(f"{label}\t{text}\n" for label, text in rows)) == rows
 
 
 def test_parquet_is_read_by_its_needed_columns_with_lists_and_structs(parquet, monkeypatch):
