@@ -32,3 +32,34 @@ def test_a_version_1_classifier_answers_as_it_did_when_written(name, labels, sco
     model, texts = nbsvm_cli.load(stored / name), ["good", "bad", "my refund"]
     assert model.predict(texts) == labels
     assert model.predict_proba(texts).max(axis=1) == pytest.approx(scores, abs=1e-4)
+
+
+def test_a_version_2_vocabulary_keeps_its_ngrams_and_idf(nbsvm, stored):
+    rows = nbsvm("vectorize", "--vocab", stored / "version2.vocab", input="neg\tbad film\npos\tgood good film\n")
+    assert rows == "0 1:0.5264054 2:0.5264054 4:0.6676785\n1 2:0.3365367 5:0.7227269 6:0.4268541 7:0.4268541\n"
+
+
+def test_a_version_2_scdv_model_composes_as_it_did_when_written(nbsvm, stored):
+    assert nbsvm("scdv-transform", stored / "version2.scdv", input="neg\tbad film\n") == "0 3:-0.4486568 4:-0.8937041\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "scores"),
+    [
+        ("version2.model", ["pos", "neg", "neg"], [0.9991, 0.9895, 0.998]),
+        ("version2-scdv.model", ["pos", "neg", "neg"], [0.9993, 0.9958, 0.9987]),
+        ("version2-sparse.model", [["c1"], ["c7"], []], [0.9965, 0.974, 0.0089]),
+        ("version2-shortlist.model", ["c1", "c7", "c0"], [1.0, 0.9994, 1.0]),
+    ],
+)
+def test_a_version_2_classifier_answers_as_it_did_when_written(name, labels, scores, stored):
+    model, texts = nbsvm_cli.load(stored / name), ["good w1", "bad w7 film", "w0 dull"]
+    assert model.predict(texts) == labels
+    assert model.predict_proba(texts).max(axis=1) == pytest.approx(scores, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", ["version1.model", "version1-blend.model", "version1-scdv.model"])
+def test_a_version_1_classifier_keeps_its_answers_when_saved_again(name, stored, tmp_path):
+    model, texts = nbsvm_cli.load(stored / name), ["good", "bad", "my refund"]
+    model.save(tmp_path / "again")
+    assert (nbsvm_cli.load(tmp_path / "again").predict_proba(texts) == model.predict_proba(texts)).all()

@@ -11,6 +11,7 @@ from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.options import plan_and_reading
 from nbsvm_cli.classifier.training.fitting import Fitter
+from nbsvm_cli.core.blas import one_blas_thread
 from nbsvm_cli.core.options import Flag, Name, Option, Whole, checked, for_python
 from nbsvm_cli.core.parallel import available_cores
 from nbsvm_cli.formats.documents.label_cells import LabelParser
@@ -28,7 +29,7 @@ OWN_OPTIONS = (
 
 
 def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[str, Any]) -> Classifier:
-    with for_python():
+    with for_python(), one_blas_thread():
         own = checked(OWN_OPTIONS, {option.name: options.pop(option.name, None) for option in OWN_OPTIONS})
         threads = own.pop("threads", None) or available_cores()
         plan, reading = plan_and_reading(options, TextOptions(**own))

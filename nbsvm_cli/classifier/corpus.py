@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -108,6 +109,8 @@ def corpus_of(name: str, batches: Iterable[tuple[Documents, Array]], options: Te
         raise InputError(name, None, "every row has the weight 0, so there is nothing to learn from.")
     positions = {labels: _positions(classes, labels or ()) for labels in counts}
     labels, rows = list(map(positions.__getitem__, written)), np.arange(len(texts))
+    if weights and not multi and len(set(compress(labels, weights))) < 2:
+        raise InputError(name, None, "only one class has rows whose weight is above 0. Training needs two.")
     row_weights = np.array(weights, np.float64) if weights else np.ones(len(texts))
     corpus = Corpus(name, classes, multi, texts, labels, rows, np.concatenate(key_parts), row_weights, rows)
     corpus = corpus.take(_order(corpus, groups))

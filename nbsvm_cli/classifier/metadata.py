@@ -5,6 +5,11 @@ from typing import Any, NamedTuple
 
 from nbsvm_cli import __version__
 
+_READING_TYPES = {
+    **dict.fromkeys(("label", "label_sep", "encoding", "weight", "group"), str),
+    **{"text": list, "header": bool, "exact_labels": bool},
+}
+
 
 class Metadata(NamedTuple):
     """A version 1 file has only `options`, `reading` and `version`."""
@@ -30,4 +35,15 @@ class Metadata(NamedTuple):
             metadata = cls(**meta["metadata"])
         if not all(isinstance(word, str) for word in metadata.options) or not isinstance(metadata.reading, dict):
             raise ValueError("the model's options are not text")
+        _check_reading(metadata.reading)
         return metadata
+
+
+def _check_reading(reading: Mapping[str, Any]) -> None:
+    for name, kind in _READING_TYPES.items():
+        if name in reading and type(reading[name]) is not kind:
+            raise ValueError(f"the reading option {name!r} is of the wrong type")
+    if not all(isinstance(column, str) for column in reading.get("text", ())):
+        raise ValueError("the text columns have no names")
+    if "encoding" in reading:
+        "".encode(reading["encoding"])  # LookupError for an unknown one

@@ -126,7 +126,7 @@ def _plan(given: Mapping[str, Any]) -> Plan:
     )
     if "tune" not in given:
         return Plan(recipe)
-    return Plan(recipe._replace(members=()), Search(fixed, given.get("metric"), given.get("time_limit")))
+    return Plan(recipe, Search(fixed, given.get("metric"), given.get("time_limit")))
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -165,7 +165,7 @@ def _kind_options(given: Mapping[str, Any], members: Sequence[MemberSettings]) -
 
 
 def _inherited(words: Sequence[str], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the options in a model's recorded words, less its members if those given replace them."""
+    """Return the options in a model's recorded words, less its members and their kinds' if others are given."""
     by_flag = {flag(option.name): option for option in all_options()}
     found: dict[str, Any] = {}
     remaining = iter(words)
@@ -176,5 +176,8 @@ def _inherited(words: Sequence[str], given: Mapping[str, Any]) -> dict[str, Any]
         found[option.name] = [*found.get(option.name, []), value] if option.repeatable else value
     member_names = {option.name for option in MEMBER_OPTIONS}
     if given.keys() & {"tune", "blend", "features"} or ("blend" in found and given.keys() & member_names):
-        found = {name: value for name, value in found.items() if name not in {"blend", *member_names}}
+        kinds = {given.get("features"), *(member.features for member in given.get("blend", ())), *found}
+        unread = {option.name for kind in KINDS.keys() - kinds for option in options_of(kind)}
+        dropped = {"blend", *member_names} | (unread - {option.name for option in OPTIONS})
+        found = {name: value for name, value in found.items() if name not in dropped}
     return checked(by_flag.values(), found)

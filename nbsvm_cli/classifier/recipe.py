@@ -53,7 +53,7 @@ class Recipe(NamedTuple):
     split_repeats: bool = False
     no_cascade: bool = False
     seed: int = 0
-    kind_options: Mapping[str, Any] = {}  # those of SCDV and the like, by name
+    kind_options: Mapping[str, object] = {}  # those of SCDV and the like, by name
 
     def options(self) -> list[str]:
         """Return the command-line words that give this recipe."""
@@ -75,7 +75,7 @@ class Search(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A recipe, and a search that completes it."""
+    """A recipe, and a search that improves on it."""
 
     recipe: Recipe
     search: Search | None = None
@@ -89,7 +89,7 @@ class Plan(NamedTuple):
         given = dict(self.recipe.kind_options)
         for option in (option for kind in KINDS for option in options_of(kind) if option.name in given):
             value = given[option.name]
-            if isinstance(option.values, InputFile) or (isinstance(option.values, Name) and os.path.isdir(value)):
+            if isinstance(option.values, InputFile) or (isinstance(option.values, Name) and os.path.isdir(str(value))):
                 given[option.name] = absolute(value)
         return self._replace(recipe=self.recipe._replace(kind_options=given))
 

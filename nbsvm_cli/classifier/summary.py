@@ -10,9 +10,12 @@ def summary(model: Classifier) -> str:
     facts, size = model.metadata, model.size()
     chosen = " + ".join(dict.fromkeys(map(_title, model.describe()))) + " with shortlists" * bool(model.shortlist)
     shown_size = f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+    score = (
+        "nothing held out" if facts.held_out_score is None else f"held-out {facts.metric} {facts.held_out_score:.1%}"
+    )
     return (
         f"{facts.n_rows:,} rows, {len(model.classes):,} {'labels' if model.multi_label else 'classes'}; {chosen}; "
-        f"held-out {facts.metric} {facts.held_out_score:.1%}; {shown_size}"
+        f"{score}; {shown_size}"
     )
 
 

@@ -145,7 +145,7 @@ def pointers(sizes: Array) -> Array:
 
 def inverse_root(squares: Array) -> Array:
     """Return 1 / sqrt(x), and 0 for 0: the factor that brings a row to unit length and leaves an empty row alone."""
-    return np.divide(1.0, np.sqrt(squares), out=np.zeros(squares.shape), where=squares > 0)
+    return np.divide(1.0, np.sqrt(np.abs(squares)), out=np.zeros(squares.shape), where=squares > 0)
 
 
 def grown(array: Array, length: int) -> Array:

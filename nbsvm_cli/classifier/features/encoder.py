@@ -80,7 +80,8 @@ class EncoderFeatures:
     def prepare(
         cls, texts: Sequence[str], settings: MemberSettings, recipe: Recipe, context: Context
     ) -> "EncoderFeatures":
-        return cls(context.cache.get("encoder", lambda: KnownVectors(recipe.kind_options["encoder"])), texts, context)
+        name = str(recipe.kind_options["encoder"])
+        return cls(context.cache.get("encoder", lambda: KnownVectors(name)), texts, context)
 
     def design(self, settings: MemberSettings, row_weights: Array, kept: Array | None) -> Design:
         ones = np.ones(self.vectors.shape[1], np.float32)

@@ -78,7 +78,8 @@ class NgramFeatures:
         groups = list(by_norm.values())
         totals = [ClassWeights.total([each.weights for each in group]) for group in groups]
         is_kept = trained[0].design.known
-        if storage.cutoff and not any(each.squares for each in trained):
+        # Under --norm after, a dropped n-gram changes every class's row length: a last resort, after the names.
+        if storage.cutoff and not (storage.names and any(each.squares for each in trained)):
             totals, is_kept = self._pruned(totals, [group[0].design for group in groups], storage)
         kept, index, names = self.indexed(is_kept, named=storage.names)
         tables = [

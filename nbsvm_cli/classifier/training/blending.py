@@ -54,12 +54,12 @@ def blend(scores: Scores, evidence: Evidence, most: int | None = None) -> tuple[
 def _terms(members: Sequence[MemberSettings]) -> list[Term]:
     """Members that are set share a term. An open beta makes two, Naive Bayes and the SVM, whose slopes then give it."""
     settled = {member: member for member in members if member.weight is not None and member.beta is not None}
-    return [Term(settled)] * bool(settled) + [
-        Term({member: member._replace(weight=1.0, beta=beta)})
-        for member in members
-        if member not in settled
-        for beta in ((0.0, 1.0) if member.beta is None else (member.beta,))
-    ]
+    terms = [Term(settled)] if settled else []
+    for member in members:
+        if member not in settled:
+            betas = (0.0, 1.0) if member.beta is None else (member.beta,)
+            terms += [Term({member: member._replace(weight=1.0, beta=beta)}) for beta in betas]
+    return terms
 
 
 def _strengths(terms: Sequence[Term], slopes: Array) -> dict[MemberSettings, float]:

@@ -77,15 +77,16 @@ class Fitter(NamedTuple):
                 kind.prepare(corpus.texts, member, recipe, Context(threads, self.cache, corpus))
 
 
-def fit_by_plan(plan: Plan, corpus: Corpus, threads: int) -> Classifier:
-    return Fitter(plan, Cache())(corpus, threads)
-
-
 def fit(trainer: Trainer, metadata: Metadata) -> Classifier:
     """Fit the trainer's recipe, having first chosen any weights and betas that it leaves open."""
     task, folds = trainer.task, trainer.task.calibration_folds
     trainer.hold_out_recipe()
     members, evidence = list(trainer.recipe.members), trainer.evidence(folds)
+    if not evidence.weights.any() and len(task.truth) >= FEWEST_ROWS_TO_WEIGH:
+        progress.warn(
+            f"{task.corpus.name}: no row can be held out without its whole class, so the probabilities are not "
+            "calibrated. Each class needs two different texts, in two groups if there is a --group."
+        )
     if np.count_nonzero(evidence.weights) < FEWEST_ROWS_TO_WEIGH:
         members = list(map(settled, members))
     elif any(member.weight is None or member.beta is None for member in members):

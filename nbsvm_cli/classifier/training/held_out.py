@@ -87,15 +87,16 @@ class HeldOut:
         truth = self._task.truth.between(0, len(probabilities.values))
         return score(metric, truth, Rows.of(probabilities.answers()))
 
-    def calibrate(self, scores: Sums, biases: Sums) -> tuple[Calibration, Cascade | None, float]:
-        """Return the final model's calibration and cascade, given its biases, and the held-out rows' score."""
+    def calibrate(self, scores: Sums, biases: Sums) -> tuple[Calibration, Cascade | None, float | None]:
+        """Return the final model's calibration and cascade, given its biases, and any held-out score."""
         whole = self.calibrated(scores.whole)
         probabilities, cascade = self.probabilities(whole), None
         enough_rows = len(scores.whole) >= FEWEST_ROWS_FOR_CURVE
         if scores.cheap is not None and biases.cheap is not None and enough_rows and not self._recipe.no_cascade:
             cheap = self.calibrated(scores.cheap)
             cascade = Cascade(self._gate(self.probabilities(cheap), probabilities), cheap.with_bias(biases.cheap))
-        return whole.with_bias(biases.whole), cascade, self.score(probabilities, default_metric(self._task))
+        found = self.score(probabilities, default_metric(self._task)) if self._evidence.weights.any() else None
+        return whole.with_bias(biases.whole), cascade, found
 
     def _gate(self, cheap: Probabilities, whole: Probabilities) -> float:
         """Return the least certainty from which the cheap members' answers are as good as the whole blend's.

@@ -39,5 +39,6 @@ def fitted_to_size(
         if found >= CLOSE_ENOUGH * size:
             break
     if best is None or not any(member.describe().get("features") for member in best[1]):
-        raise NbsvmError(f"this model needs over {found:,.0f} bytes before it has any n-gram. Raise --max-size.")
+        least = max(found, size)
+        raise NbsvmError(f"this model needs over {least:,.0f} bytes, however it is pruned. Raise --max-size.")
     return best

@@ -87,6 +87,8 @@ class Solution(NamedTuple):
         naive_share, svm_share = share * interpolate_scores(np.array([1, 0]), np.array([0, 1]), beta)
         if self.naive is None or not naive_share:
             return self.svm.times(svm_share)
+        if not svm_share:
+            return self.naive.times(naive_share)
         return ClassWeights.total([self.naive.times(naive_share), self.svm.times(svm_share)])
 
     @staticmethod

@@ -15,6 +15,7 @@ FOLDS = 5
 LARGEST_FOLD = 5000  # rows
 CALIBRATION_ROWS = 2000
 MOST_CLASSES_SCORED = 300  # with more, each text is answered from a shortlist
+WEIGHT_RANGE = 1e6  # times the median weight, either way; float32 sums hold no more
 # Work is counted in characters x classes, which repeats exactly, as seconds would not.
 RUN_WORK, MOST_RUNS = 12_000_000, 32
 
@@ -48,7 +49,8 @@ class Task:
         self.allows_none = corpus.multi and not self.truth.sizes.all()
         self.shortlisted = self.n_columns > MOST_CLASSES_SCORED
 
-        self.counts = corpus.weights / np.median(corpus.weights)  # so that C keeps its meaning
+        usual = float(np.median(corpus.weights))  # counts as 1, so that C keeps its meaning
+        self.counts = np.clip(corpus.weights, usual / WEIGHT_RANGE, usual * WEIGHT_RANGE) / usual
         self.support = np.bincount(self.truth.indices, self.counts[self.truth.owners], len(by_class))
         self.row_weights, self.costs = self.counts, np.ones((self.n_columns, 2))
         if recipe.class_weight == "balanced":

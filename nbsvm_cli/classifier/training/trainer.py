@@ -95,17 +95,17 @@ class Trainer:
         rows = (weights.folded() if self.task.n_columns == 1 else weights).rows
         sizes = np.zeros(len(design.known), np.float32)
         np.maximum.at(sizes, rows.indices, np.abs(np.asarray(rows.values)))
-        most = max(self.recipe.max_features // max(len(self.recipe.members), 1), 1)
+        most = self.recipe.max_features // sum(each.ngrams is not None for each in self.recipe.members)
         kept = np.zeros(len(sizes), bool)
         kept[np.argsort(-sizes * design.reach * design.known, kind="stable")[:most]] = True
         return kept
 
     def centroids(self, held: range) -> Centroids:
         def make() -> Centroids:
-            first = self.recipe.members[0]
-            settings = MemberSettings.of(
-                "tfidf", **({"ngrams": 0, "chars": first.chars} if first.ngrams == 0 else {"ngrams": 1})
-            )
+            members, settings = self.recipe.members, MemberSettings.of("tfidf", ngrams=1)
+            if not any(member.ngrams for member in members):
+                chars = min((member.chars for member in members if member.chars), default=None)
+                settings = settings._replace(ngrams=0, chars=chars) if chars else settings
             features = self.features(settings)
             assert isinstance(features, NgramFeatures)
             return Centroids(self.task, features, settings, held, self.context.threads)

@@ -80,6 +80,8 @@ def tune(trainer: Trainer, search: Search, runner: Runner | None) -> Tuned:
         return Tuned(trainer.recipe, f"Under {FEWEST_ROWS} rows cannot tell settings apart, so the defaults stand.")
     work = task.n_characters * min(task.n_columns, MOST_CLASSES_SCORED)
     folds = max(task.calibration_folds, min(SCREENING_WORK // max(work, 1), FOLDS, len(task.folds)))
+    if not trainer.evidence(folds).weights.any():
+        return Tuned(trainer.recipe, "No row can be held out without its whole class, so the defaults stand.")
 
     is_small = work < SMALL_WORK and task.n_characters <= LARGE_CORPUS
     of_characters = len(CHARACTER_CANDIDATES) if is_small else int(task.n_characters <= MOST_CHARACTERS)
@@ -94,7 +96,7 @@ def tune(trainer: Trainer, search: Search, runner: Runner | None) -> Tuned:
     usual = state.usual(folds)
     if usual and not (best.score > usual.score and best.loss < usual.loss):
         best = usual
-    shown = [best] * (len(best.recipe.members) > 1) + alone
+    shown = [best, *alone] if len(best.recipe.members) > 1 else alone
     tried, cut_short = len(state.tried), ", until the time limit" if state.out_of_time else ""
     account = (
         f"Tried {tried} candidate{'s' * (tried > 1)} on {task.folds[folds - 1].stop} held-out rows{cut_short}. "

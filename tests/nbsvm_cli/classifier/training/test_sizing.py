@@ -37,3 +37,10 @@ def test_many_classes_are_pruned_by_default_and_answer_alike(rows):
     pruned, whole = (nbsvm_cli.fit(texts, labels, max_size=size) for size in (None, "none"))
     assert pruned.size() < whole.size() / 2
     assert np.mean(np.equal(pruned.predict(others), whole.predict(others))) > 0.97
+
+
+def test_a_model_with_norm_after_can_be_pruned_to_a_size(rows):
+    (labels, texts), others = zip(*rows(1000), strict=True), [text for _, text in rows(500, seed=1)]
+    pruned, whole = (nbsvm_cli.fit(texts, labels, norm="after", max_size=size) for size in ("30kB", None))
+    assert pruned.size() <= 30_000 < whole.size() / 4
+    assert np.mean(np.equal(pruned.predict(others), whole.predict(others))) > 0.9
