@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.limits import MAX_CLASSES, MAX_INDEX
+from nbsvm_cli.core.limits import MAX_CLASSES, MAX_INDEX, check_memory
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
@@ -103,16 +103,17 @@ def read_model(source: Input, threads: int = 1) -> LinearModel:
     rho = header.number("rho") if solver == ONE_CLASS else 0.0
     recorded: dict[str, Any] = {}
     weight_blocks = _noting_record(name, chain([rest], blocks), recorded)
-    stored, found, last_line = bytearray(), 0, header.line  # it grows in place, so the weights are never held twice
+    check_memory(8 * height * width, f"{name}, with {height:,} rows of weights,", "Is its header damaged?")
+    weights, found, last_line = np.empty((height, width)), 0, header.line
     for numbers, lines in read_table(name, weight_blocks, width, threads, last_line):
         if found + len(numbers) > height:
             cause = f"too many rows of weights: the header promises {height}. Train the model again."
             raise InputError(name, int(lines[height - found]), cause)
-        stored += numbers.data
+        weights[found : found + len(numbers)] = numbers
         found, last_line = found + len(numbers), int(lines.max(initial=last_line))
     if found < height:
         raise InputError(name, last_line, f"too few rows of weights: {found} of {height}. The file was cut short.")
-    return LinearModel(solver, labels, np.frombuffer(stored).reshape(height, width), bias, rho, **recorded)
+    return LinearModel(solver, labels, weights, bias, rho, **recorded)
 
 
 def _noting_record(name: str, blocks: Iterable[bytes | None], recorded: dict[str, Any]) -> Iterator[bytes | None]:
