@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -85,6 +86,9 @@ def print_table(cases: Sequence[Case], bench: Bench, baseline: Bench | None, sec
     failed = 0
     print(markdown([*HEADER, "baseline"] if baseline else HEADER, [], text_columns=3))
     for case in cases:
+        related = [other for other in cases if set(commands(other)) & set(commands(case))]
+        with suppress(*FAILURES):  # rows that share a command take turns too; a failure shows in its own row
+            bench.measure([command for other in related for command in commands(other)], seconds)
         try:
             row = [case.title, case.data, *measured_cells(bench, case, seconds)]
         except FAILURES as error:
