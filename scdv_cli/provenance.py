@@ -75,7 +75,7 @@ def _nearest_words_agree(composer: Composer, rows: Rows) -> bool:
 def _by_cluster(composer: Composer, rows: Rows) -> Array:
     """Return the rows as (n_rows, K, d)."""
     dense = np.zeros((len(rows), composer.n_features))
-    dense[np.repeat(np.arange(len(rows)), rows.sizes), rows.indices] = 1 if rows.values is None else rows.values
+    dense[rows.owners, rows.indices] = 1 if rows.values is None else rows.values
     return dense.reshape(len(rows), composer.clusters, composer.dim)
 
 

@@ -45,9 +45,8 @@ def svd_vectors(corpus: Corpus, kept: Array, settings: Settings, threads: int) -
 
 def _passages(documents: Rows, n_words: int) -> Any:
     """Return (P, W) counts, having cut each document into equal passages of about PASSAGE_TOKENS."""
-    sizes = documents.sizes
+    sizes, owners = documents.sizes, documents.owners
     parts = np.maximum(np.rint(sizes / PASSAGE_TOKENS).astype(np.int64), 1)
-    owners = np.repeat(np.arange(len(sizes)), sizes)
     positions = np.arange(len(owners)) - documents.indptr[owners]
     passages = (np.cumsum(parts) - parts)[owners] + positions * parts[owners] // sizes[owners]
     entries = (passages.astype(np.int32), documents.indices)

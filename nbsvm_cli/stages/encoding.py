@@ -63,8 +63,8 @@ class EncoderVectorizer:
                 labels = self.classes.svmlight_labels(documents)
                 for start in range(0, len(labels), ROWS_A_CHUNK):
                     chunk = slice(start, start + ROWS_A_CHUNK)
-                    vectors = self.encoder.encode(documents.texts[chunk], threads)
-                    yield len(vectors), format_rows(labels[chunk], dense_rows(vectors.astype(np.float64)))
+                    rows = Rows.of_table(self.encoder.encode(documents.texts[chunk], threads))
+                    yield len(rows), format_rows(labels[chunk], rows.with_values(np.asarray(rows.values, np.float64)))
 
         return (text for _, text in progress.track(chunks(), "encoding", unit=" texts", size=lambda chunk: chunk[0]))
 
@@ -79,8 +79,3 @@ class EncoderVectorizer:
 
 def count_labels(batches: Iterable[Documents]) -> Counter[Labels | None]:
     return Counter(labels for documents in batches for labels in documents.labels)
-
-
-def dense_rows(matrix: Array) -> Rows:
-    n_rows, width = matrix.shape
-    return Rows(np.arange(n_rows + 1) * width, np.tile(np.arange(width, dtype=np.int32), n_rows), matrix.reshape(-1))

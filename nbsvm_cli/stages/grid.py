@@ -19,7 +19,7 @@ from nbsvm_cli.stages import training
 from nbsvm_cli.stages.liblinear import Settings
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.stages.splitter import Splitter, row_fingerprints, svmlight_keys
-from nbsvm_cli.stages.sweeping import BetaSweep, Result, check_metric, measure
+from nbsvm_cli.stages.sweeping import TWO_CLASS_METRICS, BetaSweep, Result, check_metric, measure
 from nbsvm_cli.weighting.presence import ClassRatios, Presence, presence_of
 from nbsvm_cli.weighting.ratios import Scaling, binarized, one_class_only
 
@@ -142,7 +142,7 @@ class CrossValidation:
         if len(presence.rows) < 2:
             cause = f"fold {job.fold + 1} holds out every row but those of one class. Add rows of the other classes."
             raise InputError(self._name, None, cause)
-        if self._protocol.metric in ("f1", "auc") and len(set(test.labels.tolist())) < 2:
+        if self._protocol.metric in TWO_CLASS_METRICS and len(set(test.labels.tolist())) < 2:
             cause = f"fold {job.fold + 1} has rows of one class only, and so no {self._protocol.metric}."
             raise InputError(self._name, None, f"{cause} Lower --folds, or use another --metric.")
 

@@ -27,10 +27,13 @@ def added_members(recipe: Recipe) -> list[MemberSettings]:
     return [MemberSettings.of(kind) for kind in KINDS if kind in recipe.kind_options and kind not in present]
 
 
+def usual_beta(member: MemberSettings) -> float:
+    return float(str(KINDS[member.features].settings["beta"]))
+
+
 def settled(member: MemberSettings) -> MemberSettings:
     """Return the member with its kind's beta, and a weight of 1, where it has none."""
-    usual_beta = float(str(KINDS[member.features].settings["beta"]))
-    return member._replace(beta=usual_beta if member.beta is None else member.beta, weight=member.weight or 1.0)
+    return member._replace(beta=usual_beta(member) if member.beta is None else member.beta, weight=member.weight or 1.0)
 
 
 def _default(recipe: Recipe, task: Task) -> Recipe:

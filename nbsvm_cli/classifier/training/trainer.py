@@ -15,6 +15,7 @@ from nbsvm_cli.classifier.features.registry import kind_of
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.training.calibrating import Evidence
 from nbsvm_cli.classifier.training.confusions import ANSWERING_LIST, Centroids
+from nbsvm_cli.classifier.training.defaults import usual_beta
 from nbsvm_cli.classifier.training.svm import Solution, solve
 from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.classifier.weights import ClassWeights, of_candidates
@@ -91,7 +92,7 @@ class Trainer:
         runs = ordered_map(
             lambda columns: self._solve(member, design, columns, held, None), self.task.runs(), self.context.threads
         )
-        weights = Solution.stack(list(runs)).weights(0.35 if member.alpha else 1.0)
+        weights = Solution.stack(list(runs)).weights(usual_beta(member))
         rows = (weights.folded() if self.task.n_columns == 1 else weights).rows
         sizes = np.zeros(len(design.known), np.float32)
         np.maximum.at(sizes, rows.indices, np.abs(np.asarray(rows.values)))
