@@ -9,6 +9,8 @@ from setuptools import Extension, setup
 checked = bool(os.environ.get("NBSVM_CHECKED"))
 # No fused multiply-add: scores must round as liblinear's do on every processor.
 flags = ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
+# Only functions marked so are inlined: a loop in a function of its own has all the registers.
+flags += ["-fno-inline-functions", "-fno-inline-small-functions", "-fno-inline-functions-called-once"]
 extensions = [
     Extension(".".join(source.with_suffix("").parts), [str(source)], extra_compile_args=flags)
     for source in sorted(Path().glob("*_cli/**/_[a-z]*.py"))

@@ -8,7 +8,7 @@ from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 Index = cython.fused_type(cython.uchar, cython.ushort, cython.uint)
 Weight = cython.fused_type(cython.schar, cython.short, cython.float)
-AHEAD = cython.declare(cython.int, 6)
+AHEAD = cython.declare(cython.const[cython.int], 6)
 
 
 def by_feature(

@@ -4,3 +4,4 @@ cdef extern from *:
     void prefetch "__builtin_prefetch"(const void *address) noexcept nogil
     # Undefined for 0.
     int trailing_zeros "__builtin_ctzll"(unsigned long long bits) noexcept nogil
+    int count_ones "__builtin_popcountll"(unsigned long long bits) noexcept nogil

@@ -11,7 +11,7 @@ from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 Weight = cython.fused_type(cython.float, cython.double, cython.short, cython.schar)
 Value = cython.fused_type(cython.double, cython.float)
-AHEAD = cython.declare(cython.int, 16)
+AHEAD = cython.declare(cython.const[cython.int], 96)
 ZERO_OR_ONE = cython.declare(double[2], [0, 1])
 
 

@@ -5,8 +5,8 @@ import cython
 from cython import uint, ulonglong
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
-AHEAD = cython.declare(cython.int, 32)
-GOLDEN = cython.declare(ulonglong, 0x9E3779B97F4A7C15)
+AHEAD = cython.declare(cython.const[cython.int], 96)
+GOLDEN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)
 
 
 @cython.cfunc

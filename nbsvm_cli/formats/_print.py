@@ -10,8 +10,8 @@ from cython.cimports.libc.stdio import snprintf
 from cython.cimports.libc.stdlib import strtod
 from cython.cimports.libc.string import memcpy, memset
 
-NUMBER = cython.declare(cython.int, 26)  # "-1.2345678901234567e-308", a separator and snprintf's NUL
-SLACK = cython.declare(cython.int, 64)  # fixed-size copies may run this far past the text
+NUMBER = cython.declare(cython.const[cython.int], 26)  # "-1.2345678901234567e-308", a separator and snprintf's NUL
+SLACK = cython.declare(cython.const[cython.int], 64)  # fixed-size copies may run this far past the text
 Printed = cython.struct(bits=ulonglong, size=longlong, text=cython.char[32])
 PAIRS = cython.declare(cython.char[200])
 TENS = cython.declare(longdouble[28])

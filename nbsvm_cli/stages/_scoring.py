@@ -5,7 +5,7 @@ import cython
 from cython import double, longlong, uint
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
-AHEAD = cython.declare(cython.int, 16)
+AHEAD = cython.declare(cython.const[cython.int], 16)
 
 
 def scaled_sums(

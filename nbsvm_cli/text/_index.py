@@ -6,22 +6,32 @@ from cython import uint, ulonglong
 from cython.cimports.libc.string import memcpy
 from cython.cimports.nbsvm_cli.core._cpu import prefetch, trailing_zeros
 
+AHEAD = cython.declare(cython.const[cython.int], 48)
+BITS = cython.declare(uint[8], [1, 2, 4, 8, 16, 32, 64, 128])
+
 
 @cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def first_of_four(fingerprints: cython.p_const_uint, wanted: uint) -> uint:
-    """Return the place of the first match, or 4, by looking for a zero half in two 64-bit words."""
-    each_half: ulonglong = 0x100000001
-    words = cython.declare(ulonglong[2])
-    memcpy(words, fingerprints, 16)
-    low: ulonglong = words[0] ^ wanted * each_half
-    high: ulonglong = words[1] ^ wanted * each_half
-    zeros: ulonglong = ((low - each_half) & ~low) >> 31 & each_half | (
-        (high - each_half) & ~high
-    ) >> 29 & each_half << 2
-    return trailing_zeros(zeros | zeros >> 31 | 16)
+def bucket_of(key: ulonglong, n_buckets: ulonglong) -> ulonglong:
+    return ((key >> 32) * n_buckets) >> 32
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def first_of_eight(fingerprints: cython.p_const_uint, wanted: uint) -> uint:
+    """Return the place of the first match, or 8. It is written so that the compiler compares four at once."""
+    matches = cython.declare(uint[8])
+    words = cython.declare(ulonglong[4])
+    place: cython.Py_ssize_t
+    for place in range(8):
+        matches[place] = -cython.cast(uint, fingerprints[place] == wanted) & BITS[place]
+    memcpy(words, matches, 32)
+    bits: ulonglong = words[0] | words[1] | words[2] | words[3]
+    return trailing_zeros(bits | bits >> 32 | 256)
 
 
 def find(
@@ -30,26 +40,26 @@ def find(
     keys: cython.const[ulonglong][::1],
     numbers: cython.int[::1],
 ) -> None:
-    """Write each key's number, or -1. `starts` ascend, and four more fingerprints follow the last of them."""
+    """Write each key's number, or -1. `starts` ascend, and end before the fingerprints do."""
     n_buckets: ulonglong = starts.shape[0] - 1
-    first_of = cython.declare(uint[256])
-    count_of = cython.declare(uint[256])
-    done: cython.Py_ssize_t
+    n: cython.Py_ssize_t = keys.shape[0]
     at: cython.Py_ssize_t
-    place: uint
     with cython.nogil:
-        # Short loops over a few hundred keys, each of which fetches ahead what the next will read.
-        for done in range(0, keys.shape[0], 256):
-            run: cython.Py_ssize_t = min(keys.shape[0] - done, 256)
-            for at in range(run):
-                bucket: cython.p_const_uint = cython.address(starts[((keys[done + at] >> 32) * n_buckets) >> 32])
-                first_of[at], count_of[at] = bucket[0], bucket[1] - bucket[0]
-                prefetch(cython.address(fingerprints[bucket[0]]))
-            for at in range(run):
-                wanted: uint = cython.cast(uint, keys[done + at])
-                own: cython.p_const_uint = cython.address(fingerprints[first_of[at]])
-                place = first_of_four(own, wanted)
-                if count_of[at] * (place >> 2) > 4:  # nearly every bucket ends within four
-                    while place < count_of[at] and own[place] != wanted:
-                        place += 1
-                numbers[done + at] = (first_of[at] + place) | -cython.cast(uint, place >= count_of[at])
+        for at in range(n):
+            if at + 2 * AHEAD < n:
+                prefetch(cython.address(starts[bucket_of(keys[at + 2 * AHEAD], n_buckets)]))
+                upcoming = cython.address(fingerprints[starts[bucket_of(keys[at + AHEAD], n_buckets)]])
+                prefetch(upcoming)
+                prefetch(upcoming + 7)
+            bucket: cython.p_const_uint = cython.address(starts[bucket_of(keys[at], n_buckets)])
+            first: uint = bucket[0]
+            size: uint = bucket[1] - first
+            own: cython.p_const_uint = cython.address(fingerprints[first])
+            wanted: uint = cython.cast(uint, keys[at])
+            place: uint = 0
+            if size <= 8 and first + 8 <= fingerprints.shape[0]:  # as nearly always
+                place = first_of_eight(own, wanted)
+            else:
+                while place < size and own[place] != wanted:
+                    place += 1
+            numbers[at] = (first + place) | -cython.cast(uint, place >= size)

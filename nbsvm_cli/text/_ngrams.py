@@ -4,15 +4,28 @@
 import cython
 import numpy as np
 from cython import longlong, p_const_uchar, uchar, ulonglong
-from cython.cimports.libc.string import memcpy, memmove, memset
+from cython.cimports.libc.string import memcpy
 
-GOLDEN = cython.declare(ulonglong, 0x9E3779B97F4A7C15)
-MIX_1 = cython.declare(ulonglong, 0xBF58476D1CE4E5B9)
-MIX_2 = cython.declare(ulonglong, 0x94D049BB133111EB)
-CHARACTER_KIND = cython.declare(cython.int, 16)
+GOLDEN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)
+MIX_1 = cython.declare(cython.const[ulonglong], 0xBF58476D1CE4E5B9)
+MIX_2 = cython.declare(cython.const[ulonglong], 0x94D049BB133111EB)
+CHARACTER_KIND = cython.declare(cython.const[cython.int], 16)
+
+STAMP_BITS = cython.declare(cython.const[cython.int], 12)
 
 # The n-grams found so far. `counts` and `spans` are NULL if they are not wanted.
-Found = cython.struct(keys=cython.p_ulonglong, counts=cython.p_int, spans=cython.p_int, size=longlong)
+# The slots are the set of one document's keys. Each has the document's stamp on top, so that none needs clearing for
+# the next. The key's lowest bits make way for that, as they have chosen the slot.
+Found = cython.struct(
+    keys=cython.p_ulonglong,
+    counts=cython.p_int,
+    spans=cython.p_int,
+    size=longlong,
+    slots=cython.p_ulonglong,
+    slot_counts=cython.p_int,
+    mask=ulonglong,
+    stamp=ulonglong,
+)
 
 
 @cython.cfunc
@@ -30,6 +43,17 @@ def mix(state: ulonglong) -> ulonglong:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def hash_last(state: ulonglong, at: p_const_uchar, size: longlong) -> ulonglong:
+    """End a hash with its last one to eight bytes. Reads eight."""
+    word = cython.declare(ulonglong)
+    memcpy(cython.address(word), at, 8)
+    return mix(state ^ (word << (-8 * size & 63)))
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
     """Hash one or more bytes. Reads up to seven bytes past them."""
     state: ulonglong = size * GOLDEN
@@ -39,8 +63,7 @@ def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
         state = mix(state ^ word)
         at += 8
         size -= 8
-    memcpy(cython.address(word), at, 8)
-    return mix(state ^ (word << (64 - 8 * size)))
+    return hash_last(state, at, size)
 
 
 @cython.cfunc
@@ -50,50 +73,46 @@ def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
 def note(
     found: cython.pointer[Found], key: ulonglong, start: cython.int, end: cython.int, kind: cython.int
 ) -> cython.void:
-    found.keys[found.size] = key
+    """Add an n-gram unless its document has had it, with no branch on that: it could not be predicted.
+
+    Until the document ends, `counts` holds the n-gram's slot.
+    """
+    stamped: ulonglong = found.stamp | key >> STAMP_BITS
+    slot: ulonglong = key & found.mask
+    while (found.slots[slot] ^ stamped) - 1 < ~cython.cast(ulonglong, 0) >> STAMP_BITS:  # this stamp, another key
+        slot = (slot + 1) & found.mask
+    is_new: cython.int = found.slots[slot] != stamped
+    found.slots[slot], found.keys[found.size] = stamped, key
+    if found.counts:
+        found.slot_counts[slot] = (found.slot_counts[slot] & (is_new - 1)) + 1
+        found.counts[found.size] = slot
     if found.spans:
         span: cython.p_int = found.spans + 3 * found.size
         span[0], span[1], span[2] = start, end, kind
-    found.size += 1
+    found.size += is_new
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def keep_distinct(found: cython.pointer[Found], first: longlong, slots: cython.p_uint, mask: ulonglong) -> cython.void:
-    """Keep the first of each n-gram from entry `first` on, with no branch on which are new: none could be predicted.
-
-    A slot holds the entry at which its n-gram was noted, or 0. Entries count from 1, and move only at the end.
-    """
-    keys: cython.p_ulonglong = found.keys
-    last: longlong = found.size
+def hash_words(
+    text: p_const_uchar, starts: cython.p_const_int, tokens: longlong, hashes: cython.p_ulonglong
+) -> cython.void:
+    """Hash each token. Those over eight bytes are done again afterwards, which costs less than a branch."""
+    long_ones = cython.declare(longlong[256])
+    done: longlong
+    token: longlong
     at: longlong
-    owners: cython.p_uint = slots + mask + 1  # for each entry, the first with its key
-    memset(slots, 0, 4 * (mask + 1))
-    for at in range(first, last):
-        key: ulonglong = keys[at]
-        slot: ulonglong = key & mask
-        while True:
-            owner: cython.uint = slots[slot]
-            owner |= at & -cython.cast(cython.uint, owner == 0)
-            if keys[owner] == key:
-                break
-            slot = (slot + 1) & mask
-        slots[slot] = owners[at - first] = owner
-    if found.counts:
-        memset(found.counts + first, 0, 4 * (last - first))
-        for at in range(first, last):
-            found.counts[owners[at - first]] += 1
-    size: longlong = first
-    for at in range(first, last):
-        keys[size] = keys[at]
-        if found.counts:
-            found.counts[size] = found.counts[at]
-        if found.spans:
-            memmove(found.spans + 3 * size, found.spans + 3 * at, 12)
-        size += owners[at - first] == at
-    found.size = size
+    for done in range(0, tokens, 256):
+        n_long: longlong = 0
+        for token in range(done, min(done + 256, tokens)):
+            size: longlong = starts[token + 1] - starts[token] - 1
+            hashes[token] = hash_last(size * GOLDEN, text + starts[token] + 1, size)
+            long_ones[n_long] = token
+            n_long += size > 8
+        for at in range(n_long):
+            token = long_ones[at]
+            hashes[token] = hash_bytes(text + starts[token] + 1, starts[token + 1] - starts[token] - 1)
 
 
 @cython.cfunc
@@ -101,23 +120,41 @@ def keep_distinct(found: cython.pointer[Found], first: longlong, slots: cython.p
 @cython.nogil
 @cython.exceptval(check=False)
 def note_words(
-    found: cython.pointer[Found], text: p_const_uchar, starts: cython.p_const_int, tokens: longlong, longest: cython.int
-) -> cython.void:
+    found: Found,
+    hashes: cython.p_const_ulonglong,
+    starts: cython.p_const_int,
+    tokens: longlong,
+    longest: cython.int,
+) -> longlong:
     ending_here = cython.declare(ulonglong[16])  # the keys of the 1-, 2-, ... grams that end at the current token
-    previous: ulonglong = 0
     token: longlong
     n: cython.int
     for token in range(tokens):
         end: cython.int = starts[token + 1]
-        word: ulonglong = hash_bytes(text + starts[token] + 1, end - starts[token] - 1)
+        word: ulonglong = hashes[token]
         for n in range(min(longest - 1, token), 1, -1):
             ending_here[n] = mix(ending_here[n - 1] * GOLDEN + word)
-            note(found, ending_here[n], starts[token - n] + 1, end, n + 1)
+            note(cython.address(found), ending_here[n], starts[token - n] + 1, end, n + 1)
         if longest > 1 and token:
-            ending_here[1] = mix(previous * GOLDEN + word)
-            note(found, ending_here[1], starts[token - 1] + 1, end, 2)
-        previous = word
-        note(found, word, starts[token] + 1, end, 1)
+            ending_here[1] = mix(hashes[token - 1] * GOLDEN + word)
+            note(cython.address(found), ending_here[1], starts[token - 1] + 1, end, 2)
+        note(cython.address(found), word, starts[token] + 1, end, 1)
+    return found.size
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def note_words_quickly(
+    found: Found, hashes: cython.p_const_ulonglong, starts: cython.p_const_int, tokens: longlong, longest: cython.int
+) -> longlong:
+    """Each call has the compiler make a copy of the loop, without the tests whose answer it knows there."""
+    if longest == 2 and not found.counts:
+        if found.spans:
+            return note_words(found, hashes, starts, tokens, 2)
+        found.spans = cython.NULL
+        return note_words(found, hashes, starts, tokens, 2)
+    return note_words(found, hashes, starts, tokens, longest)
 
 
 @cython.cfunc
@@ -130,17 +167,16 @@ def is_ideograph(text: p_const_uchar, starts: cython.p_const_int, token: longlon
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
 def note_characters(
-    found: cython.pointer[Found],
+    found: Found,
     text: p_const_uchar,
     starts: cython.p_const_int,
     tokens: longlong,
     shortest: cython.int,
     longest: cython.int,
-) -> cython.void:
+) -> longlong:
     """Note the n-grams within each word and the spaces around it. A run of ideographs counts as one word."""
     ending_here = cython.declare(ulonglong[16])
     start_of = cython.declare(cython.int[16])
@@ -170,7 +206,8 @@ def note_characters(
             ending_here[0] = mix(character + MIX_1)
             start_of[0] = start
             for n in range(max(shortest - 1, 1 if character == 32 else 0), seen):
-                note(found, ending_here[n], start_of[n], at, CHARACTER_KIND + n + 1)
+                note(cython.address(found), ending_here[n], start_of[n], at, CHARACTER_KIND + n + 1)
+    return found.size
 
 
 def scan(
@@ -189,13 +226,16 @@ def scan(
     lengths: longlong = longest - shortest + 1 if longest else 0
     n_rows: cython.Py_ssize_t = rows.shape[0] - 1
     row: cython.Py_ssize_t
-    total: longlong = 2
+    at: longlong
+    total: longlong = 1
     largest: longlong = 0
+    most_tokens: longlong = 1
     for row in range(n_rows):
         most: longlong = most_ngrams(cython.address(starts[rows[row]]), rows[row + 1] - rows[row], words, lengths)
         total += most
         largest = max(largest, most)
-    if total >= 2**32 - 1:
+        most_tokens = max(most_tokens, rows[row + 1] - rows[row])
+    if largest >= 2**31:
         raise MemoryError
     indptr, keys = np.zeros(n_rows + 1, np.int64), np.empty(total, np.uint64)
     counts = np.empty(total if with_counts else 1, np.int32)
@@ -204,9 +244,12 @@ def scan(
     keys_view: ulonglong[::1] = keys
     counts_view: cython.int[::1] = counts
     spans_view: cython.int[:, ::1] = spans
-    slots: cython.uint[::1] = np.empty(slots_for(largest) + largest, np.uint32)
+    hashes: ulonglong[::1] = np.empty(most_tokens, np.uint64)
+    slots: ulonglong[::1] = np.empty(slots_for(largest), np.uint64)
+    slot_counts: cython.int[::1] = np.empty(slots.shape[0] if with_counts else 1, np.int32)
     found = cython.declare(Found)
-    found.keys, found.size = cython.address(keys_view[0]), 1
+    found.slots, found.slot_counts, found.stamp = cython.address(slots[0]), cython.address(slot_counts[0]), 0
+    found.keys, found.size = cython.address(keys_view[0]), 0
     found.counts = cython.address(counts_view[0]) if with_counts else cython.NULL
     found.spans = cython.address(spans_view[0, 0]) if with_spans else cython.NULL
     with cython.nogil:
@@ -214,13 +257,19 @@ def scan(
             own: cython.p_const_int = cython.address(starts[rows[row]])
             tokens: longlong = rows[row + 1] - rows[row]
             first: longlong = found.size
+            if row % ((1 << STAMP_BITS) - 1) == 0:  # every stamp has been used, or none
+                slots[:], found.stamp = 0, 0
+            found.stamp += cython.cast(ulonglong, 1) << (64 - STAMP_BITS)
+            found.mask = slots_for(most_ngrams(own, tokens, words, lengths)) - 1
             if words:
-                note_words(cython.address(found), cython.address(text[0]), own, tokens, words)
+                hash_words(cython.address(text[0]), own, tokens, cython.address(hashes[0]))
+                found.size = note_words_quickly(found, cython.address(hashes[0]), own, tokens, words)
             if longest:
-                note_characters(cython.address(found), cython.address(text[0]), own, tokens, shortest, longest)
-            keep_distinct(cython.address(found), first, cython.address(slots[0]), slots_for(found.size - first) - 1)
-            end_of[row + 1] = found.size - 1
-    return indptr, keys[1 : found.size], counts[1 : found.size], spans[1 : found.size]
+                found.size = note_characters(found, cython.address(text[0]), own, tokens, shortest, longest)
+            for at in range(first, found.size * with_counts):
+                counts_view[at] = slot_counts[cython.cast(cython.uint, counts_view[at])]
+            end_of[row + 1] = found.size
+    return indptr, keys[: found.size], counts[: found.size * with_counts], spans[: found.size * with_spans]
 
 
 @cython.cfunc
@@ -236,8 +285,8 @@ def most_ngrams(starts: cython.p_const_int, tokens: longlong, words: longlong, l
 @cython.exceptval(check=False)
 def slots_for(ngrams: longlong) -> longlong:
     """Return a power of two above `ngrams`: far above while that is cheap, so that probes seldom collide."""
-    slots: longlong = 16
-    while slots <= ngrams + ngrams // 4 or slots < min(8 * ngrams, 1 << 16):
+    slots: longlong = 1 << STAMP_BITS
+    while slots <= ngrams + ngrams // 4 or slots < min(24 * ngrams, 1 << 15):
         slots *= 2
     return slots
 

@@ -1,24 +1,33 @@
 # mypy: disable-error-code="valid-type"
-"""The compiled loops behind tokens.py, which holds the rules."""
+"""The compiled loops behind tokens.py, which holds the rules for all but ASCII."""
 
 from collections.abc import Callable
 
 import cython
 import numpy as np
-from cython import longlong, uchar
-from cython.cimports.cpython.bytearray import PyByteArray_AS_STRING, PyByteArray_Resize
+from cython import longlong, uchar, ulonglong
+from cython.cimports.cpython.bytearray import PyByteArray_AS_STRING, PyByteArray_FromStringAndSize, PyByteArray_Resize
 from cython.cimports.cpython.bytes import PyBytes_AS_STRING
-from cython.cimports.cpython.unicode import PyUnicode_DATA
-from cython.cimports.libc.string import memcpy
+from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
+from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.nbsvm_cli.core._cpu import count_ones, trailing_zeros
+
+Character = cython.fused_type(cython.uchar, cython.ushort, cython.uint)
+SPACE = cython.declare(cython.const[uchar], 32)
+DELETE = cython.declare(cython.const[uchar], 127)
+PADDING = cython.declare(cython.const[longlong], 128)  # `cut` works on blocks of 64 bytes, and copies as many at once
+GATHER = cython.declare(
+    cython.const[ulonglong], 0x0102040810204080
+)  # times this, each byte's lowest bit lands in the top byte
 
 
 def respell(texts: list, spellings: list, spell: Callable, normalize: Callable) -> tuple:
-    """Return the texts as one buffer of UTF-8, and where each ends. ASCII is copied; the rest is respelled.
+    """Return the texts, each with a space after it, as one buffer of UTF-8, and where each ends.
 
-    spell(character) gives a flag byte and then the spelling; `spellings` caches it by code point. A flag of 1 says that
-    the spelling depends on the neighbours, and the text is then done again from normalize(text).
+    ASCII is copied. For the rest, spell(character) gives a flag byte and then the spelling; `spellings` caches it by
+    code point. A flag of 1 says that it depends on the neighbours, and the text is then done from normalize(text).
     """
-    buffer = bytearray(sum(map(len, texts)) + 64)
+    buffer = PyByteArray_FromStringAndSize(cython.NULL, sum(map(len, texts)) + len(texts) + PADDING)
     ends = np.empty(len(texts), np.int64)
     end_of: longlong[::1] = ends
     size: longlong = 0
@@ -32,6 +41,8 @@ def respell(texts: list, spellings: list, spell: Callable, normalize: Callable) 
         else:
             end: longlong = respell_one(text, buffer, size, spellings, spell, False)
             size = end if end >= 0 else respell_one(normalize(text), buffer, size, spellings, spell, True)
+        reserve(buffer, size + 1 + PADDING)[size] = SPACE
+        size += 1
         end_of[row] = size
     return buffer, ends
 
@@ -45,76 +56,165 @@ def reserve(buffer: bytearray, size: longlong) -> cython.p_char:
 
 
 @cython.cfunc
+@cython.inline
+def copy_ascii(characters: cython.pointer[Character], size: longlong, out: cython.p_char) -> longlong:
+    """Copy characters up to the first beyond ASCII, and return their number."""
+    run = cython.declare(uchar[32])
+    done: longlong = 0
+    at: cython.Py_ssize_t
+    while done + 32 <= size:  # the compiler does many at once
+        bits: Character = 0
+        for at in range(32):
+            bits |= characters[done + at]
+            run[at] = characters[done + at]
+        if bits >= 128:
+            break
+        memcpy(out + done, run, 32)
+        done += 32
+    while done < size and characters[done] < 128:
+        out[done] = characters[done]
+        done += 1
+    return done
+
+
+@cython.cfunc
 @cython.exceptval(-2)
 def respell_one(
     text: str, buffer: bytearray, size: longlong, spellings: list, spell: Callable, normalized: cython.bint
 ) -> longlong:
-    left: longlong = len(text)
+    count: longlong = len(text)
+    width: cython.int = PyUnicode_KIND(text)
+    data: cython.p_void = PyUnicode_DATA(text)
     cached: cython.uint = len(spellings)
-    out: cython.p_char = reserve(buffer, size + left)  # there is always room for the rest to be ASCII
-    character: cython.Py_UCS4
+    out: cython.p_char = reserve(buffer, size + count)  # there is always room for the rest to be ASCII
+    at: longlong = 0
+    copied: longlong
     spelling: bytes
     i: cython.Py_ssize_t
-    for character in text:
-        code: cython.uint = ord(character)
-        left -= 1
+    while at < count:
+        code: cython.uint = PyUnicode_READ(width, data, at)
         if code < 128:
-            out[size] = code
-            size += 1
+            if width == 1:
+                copied = copy_ascii(cython.cast(cython.p_uchar, data) + at, count - at, out + size)
+            elif width == 2:
+                copied = copy_ascii(cython.cast(cython.p_ushort, data) + at, count - at, out + size)
+            else:
+                copied = copy_ascii(cython.cast(cython.p_uint, data) + at, count - at, out + size)
+            at, size = at + copied, size + copied
             continue
-        spelling = spellings[code] if code < cached else spell(character)
+        at += 1
+        spelling = spellings[code] if code < cached else spell(chr(code))
         if spelling is None:
-            spelling = spellings[code] = spell(character)
+            spelling = spellings[code] = spell(chr(code))
         source: cython.p_char = PyBytes_AS_STRING(spelling)
         if source[0] == 1 and not normalized:
             return -1
         length: cython.Py_ssize_t = len(spelling) - 1
-        out = reserve(buffer, size + length + left)
+        out = reserve(buffer, size + length + count - at)
         for i in range(length):
             out[size + i] = source[i + 1]
         size += length
     return size
 
 
-def cut(buffer: cython.const[uchar][::1], ends: cython.const[longlong][::1], kinds: bytes, spelling: bytes) -> tuple:
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def bits_of(flags: cython.p_const_uchar) -> ulonglong:
+    """Return 64 bytes, each 0 or 1, as bits."""
+    bits: ulonglong = 0
+    word = cython.declare(ulonglong)
+    part: cython.int
+    for part in range(8):
+        memcpy(cython.address(word), flags + 8 * part, 8)
+        bits |= (word * GATHER) >> 56 << 8 * part
+    return bits
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def between(byte: uchar, low: uchar, high: uchar) -> uchar:
+    return cython.cast(uchar, byte - low) <= cython.cast(uchar, high - low)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def mark(source: cython.p_uchar, blocks: ulonglong[:, ::1], by_word: cython.bint) -> cython.void:
+    """Write for each block of 64 bytes which are in a token, and which are letters. `by_word` also lowers the case."""
+    is_kept = cython.declare(uchar[64])
+    is_letter = cython.declare(uchar[64])
+    block: cython.Py_ssize_t
+    at: cython.Py_ssize_t
+    byte: uchar
+    for block in range(blocks.shape[0]):
+        if by_word:
+            for at in range(64):  # sums and comparisons, which the compiler does many at once, as it could no table
+                byte = source[at] | between(source[at], ord("A"), ord("Z")) << 5
+                source[at] = byte
+                is_kept[at] = (byte > SPACE) & (byte != DELETE)
+                is_letter[at] = between(byte, ord("a"), ord("z")) | between(byte, ord("0"), ord("9")) | (byte > DELETE)
+        else:
+            for at in range(64):
+                is_kept[at] = is_letter[at] = 1 ^ (between(source[at], 9, 13) | between(source[at], 28, SPACE))
+        blocks[block, 0], blocks[block, 1] = bits_of(is_kept), bits_of(is_letter)
+        source += 64
+
+
+def cut(buffer: uchar[::1], ends: cython.const[longlong][::1], by_word: cython.bint) -> tuple:
     """Return (the tokens, each after one space; where each one's space stands, and a last space; row pointers).
 
-    By byte value, `kinds` is 0 for a separator, 1 for part of a word and 3 for a token by itself.
+    It takes what `respell` gave. A run of letters is a token, and so is any other byte that is kept.
     """
     size: longlong = ends[ends.shape[0] - 1] if ends.shape[0] else 0
-    if size > buffer.shape[0] or size >= 2**30 - 16 or len(kinds) != 256 or len(spelling) != 256:
+    if size + PADDING > buffer.shape[0] or size >= 2**30 - PADDING:
         raise OverflowError("too much text at once")
-    text, starts = np.empty(2 * size + 16, np.uint8), np.empty(size + 1, np.int32)
+    text, starts = np.empty(2 * size + PADDING, np.uint8), np.empty(size + 1, np.int32)
     indptr = np.zeros(ends.shape[0] + 1, np.int64)
     text_view: uchar[::1] = text
     starts_view: cython.int[::1] = starts
     end_of: longlong[::1] = indptr
-    source: cython.p_const_uchar = cython.address(buffer[0])
+    blocks: ulonglong[:, ::1] = np.empty(((size + 63) // 64, 2), np.uint64)
+    source: cython.p_uchar = cython.address(buffer[0])
     out: cython.p_uchar = cython.address(text_view[0])
     start_of: cython.p_int = cython.address(starts_view[0])
-    kind_of: cython.p_const_uchar = kinds
-    spelled: cython.p_const_uchar = spelling
     written: longlong = 0
     tokens: longlong = 0
-    at: longlong = 0
-    row: cython.Py_ssize_t
+    row: cython.Py_ssize_t = 0
+    block: cython.Py_ssize_t
+    after_letter: ulonglong = 0
+    length: longlong
     with cython.nogil:
-        for row in range(ends.shape[0]):
-            in_word: cython.uint = 0
-            end: longlong = ends[row]
-            while at < end:  # without branches: where a token ends cannot be predicted
-                byte: uchar = source[at]
-                kind: cython.uint = kind_of[byte]
-                begins: cython.uint = kind > in_word
-                out[written] = 32
-                start_of[tokens] = written
-                written += begins
-                tokens += begins
-                out[written] = spelled[byte]
-                written += kind & 1
-                in_word = kind == 1
-                at += 1
-            end_of[row + 1] = tokens
-        out[written] = 32
-        start_of[tokens] = written
+        memset(source + size, SPACE, PADDING)
+        mark(source, blocks, by_word)
+        for block in range(blocks.shape[0]):
+            kept: ulonglong = blocks[block, 0]
+            letters: ulonglong = blocks[block, 1]
+            continuing: ulonglong = letters & (letters << 1 | after_letter)
+            firsts: ulonglong = kept & ~continuing
+            lasts: ulonglong = kept & ~(continuing >> 1)
+            after_letter = letters >> 63
+            while row < ends.shape[0] and ends[row] <= 64 * (block + 1):
+                end_of[row + 1] = tokens + count_ones(firsts << (64 * (block + 1) - ends[row]))
+                row += 1
+            if continuing & 1:  # the rest of the last block's last token
+                memcpy(out + written, source, 64)
+                written += trailing_zeros(lasts) + 1
+                lasts &= lasts - 1
+            while firsts:
+                first: longlong = trailing_zeros(firsts)
+                length = trailing_zeros(lasts) + 1 - first
+                firsts &= firsts - 1
+                lasts &= lasts - 1
+                start_of[tokens], out[written] = written, SPACE
+                memcpy(out + written + 1, source + first, 16)
+                if length > 16:
+                    memcpy(out + written + 1, source + first, 64)
+                written += length + 1
+                tokens += 1
+            source += 64
+        start_of[tokens], out[written] = written, SPACE
     return text[: written + 9], starts[: tokens + 1], indptr  # eight bytes of padding: hashing reads whole words

@@ -13,6 +13,7 @@ from nbsvm_cli.text import _index
 from nbsvm_cli.text.vocabulary import display_names
 
 PADDING = 4
+BUCKET_SIZE = 3  # on average
 
 
 class NgramIndex:
@@ -31,7 +32,7 @@ class NgramIndex:
     @classmethod
     def of(cls, keys: Array) -> "NgramIndex":
         """Index ascending 64-bit hashes."""
-        n_buckets = 2 * len(keys) // 3 + 1
+        n_buckets = len(keys) // BUCKET_SIZE + 1
         buckets = (keys >> np.uint64(32)) * np.uint64(n_buckets) >> np.uint64(32)
         sizes = np.bincount(buckets.view(np.int64) + 1, minlength=n_buckets + 1)
         return cls(np.cumsum(sizes), np.pad(keys.astype(np.uint32), (0, PADDING)))

@@ -14,7 +14,6 @@ from nbsvm_cli.text import _tokens
 
 MODES = ("word", "space", "ja")
 BATCH_CHARACTERS = 1 << 19
-SEPARATOR, LETTER, ALONE = 0, 1, 3
 
 # Inclusive ranges of code points.
 _CHINESE_AND_JAPANESE = (
@@ -41,10 +40,10 @@ def cut(texts: Sequence[str], mode: str) -> Tokens:
     """Tokenise a batch of texts. docs/text.md defines the modes."""
     if mode == "ja":
         texts, mode = [_mecab_words(text) for text in texts], "space"
-    spell, spellings, kinds, lower = _rules(mode)
-    buffer, ends = _tokens.respell(list(texts), spellings, spell, _normalize)
+    spell = _spell_word if mode == "word" else _spell_space
+    buffer, ends = _tokens.respell(list(texts), _spellings(mode), spell, _normalize)
     try:
-        return Tokens(*_tokens.cut(buffer, ends, kinds, lower))
+        return Tokens(*_tokens.cut(buffer, ends, mode == "word"))
     except OverflowError:
         raise NbsvmError("a text is over the limit of 1 GB once normalised. Cut it into several documents.") from None
 
@@ -113,13 +112,9 @@ def _spell_space(character: str) -> bytes:
 
 
 @cache
-def _rules(mode: str) -> tuple[Any, list[bytes | None], bytes, bytes]:
-    """Return a mode's speller, the cache of its spellings, and the kind and the spelling of each byte."""
-    spell = _spell_word if mode == "word" else _spell_space
-    ascii_spellings = [_spaced(chr(code)).encode() if mode == "word" else spell(chr(code))[1:] for code in range(128)]
-    kinds = [SEPARATOR if text == b" " else LETTER if len(text) == 1 else ALONE for text in ascii_spellings]
-    identity = bytes(range(256))
-    return spell, [None] * 0x10000, bytes(kinds + [LETTER] * 128), identity.lower() if mode == "word" else identity
+def _spellings(mode: str) -> list[bytes | None]:
+    """Return the mode's cache of spellings, by code point."""
+    return [None] * 0x10000
 
 
 # fugashi never frees a tagger, so all threads take turns at one. That costs nothing, as it parses under the GIL.

@@ -14,7 +14,7 @@ from cython import double, longlong, p_const_float, p_const_int, p_const_longlon
 from cython.cimports.libc.math import fabs, sqrt
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
-MULTIPLIER = cython.declare(ulonglong, 6364136223846793005)  # Knuth's linear congruential generator
+MULTIPLIER = cython.declare(cython.const[ulonglong], 6364136223846793005)  # Knuth's linear congruential generator
 
 Sparse = cython.struct(indptr=p_const_longlong, indices=p_const_int, values=p_const_float)  # values is NULL for ones
 # A training row. Its cost is y * C, and its curvature is 0 until it first moves.

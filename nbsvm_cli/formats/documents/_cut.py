@@ -7,11 +7,11 @@ from cython import longlong, uchar
 from cython.cimports.cpython.unicode import PyUnicode_DecodeUTF8
 from cython.cimports.libc.string import memchr, memcpy
 
-TAB = cython.declare(cython.int, 9)
-LF = cython.declare(cython.int, 10)
-CR = cython.declare(cython.int, 13)
-SPACE = cython.declare(cython.int, 32)
-QUOTE = cython.declare(cython.int, 34)
+TAB = cython.declare(cython.const[cython.int], 9)
+LF = cython.declare(cython.const[cython.int], 10)
+CR = cython.declare(cython.const[cython.int], 13)
+SPACE = cython.declare(cython.const[cython.int], 32)
+QUOTE = cython.declare(cython.const[cython.int], 34)
 
 
 @cython.cfunc
