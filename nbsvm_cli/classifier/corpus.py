@@ -37,8 +37,7 @@ class Corpus(NamedTuple):
     groups: Array
 
     def take(self, rows: Array) -> "Corpus":
-        chosen = rows.tolist()
-        texts, labels = [self.texts[row] for row in chosen], [self.labels[row] for row in chosen]
+        texts, labels = (np.fromiter(own, object, len(own)).take(rows).tolist() for own in (self.texts, self.labels))
         arrays = (array[rows] for array in (self.origins, self.keys, self.weights, self.groups))
         return Corpus(self.name, self.classes, self.multi, texts, labels, *arrays)
 

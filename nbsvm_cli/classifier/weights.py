@@ -12,7 +12,7 @@ import numpy as np
 
 from nbsvm_cli.classifier.tables import Table
 from nbsvm_cli.core.products import largest, product, transposed
-from nbsvm_cli.core.rows import Array, Rows, pointers
+from nbsvm_cli.core.rows import Array, Rows, pointers, renumbering
 from nbsvm_cli.formats.container import checked, nested, within
 
 
@@ -122,9 +122,8 @@ class ClassWeights(NamedTuple):
 
     def of_features(self, kept: Array) -> "ClassWeights":
         """Return the weights whose feature i is kept[i] here."""
-        numbers = np.full(self.n_features, -1, np.int32)
-        numbers[kept] = np.arange(len(kept), dtype=np.int32)
-        return ClassWeights(self.rows.mapped(numbers), len(kept), tuple(own.take(kept) for own in self.basis), self.mix)
+        rows = self.rows.mapped(renumbering(kept, self.n_features))
+        return ClassWeights(rows, len(kept), tuple(own.take(kept) for own in self.basis), self.mix)
 
     def dense(self) -> Array:
         """Return (n_features, n_classes)."""

@@ -80,10 +80,11 @@ def _keep_freed_memory() -> None:
     import ctypes
 
     if tune := getattr(ctypes.CDLL(None), "mallopt", None):
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        trim_threshold, top_pad, mmap_threshold, arena_max = -1, -2, -3, -8
         tune(trim_threshold, 32 << 20)
         tune(top_pad, 8 << 20)
         tune(mmap_threshold, 16 << 20)
+        tune(arena_max, 1)  # what one thread frees, the next can use
 
 
 def main() -> NoReturn:

@@ -6,6 +6,8 @@ import numpy as np
 from cython import longlong, uint, ulonglong
 from cython.cimports.libc.string import memcpy
 
+FULL = cython.declare(cython.const[longlong], 2)  # a row with this many terms for each index is read off in order
+
 
 def product(
     indptr: cython.const[longlong][::1],
@@ -28,6 +30,7 @@ def product(
     inner: cython.size_t
     index: uint
     room: longlong = 1
+    is_full: cython.uchar[::1] = np.empty(n_rows, np.uint8)
     with cython.nogil:
         for row in range(n_rows):
             most: longlong = always.shape[0]
@@ -36,6 +39,7 @@ def product(
                 if inner < height:
                     most += right_indptr[inner + 1] - right_indptr[inner]
             room += min(most, width)
+            is_full[row] = most >= FULL * width and always.shape[0] == 0
     ends, found, totals = np.zeros(n_rows + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
     end_of: longlong[::1] = ends
     index_of: cython.int[::1] = found
@@ -45,6 +49,7 @@ def product(
     size: longlong = 0
     with cython.nogil:
         for row in range(n_rows):
+            full: cython.bint = is_full[row]
             for at in range(always.shape[0]):
                 index = always[at]
                 if index < width:
@@ -59,10 +64,15 @@ def product(
                 for entry in range(right_indptr[inner], right_indptr[inner + 1]):
                     index = right_indices[entry]
                     if index < width:
-                        index_of[size] = index
-                        size += is_new[index]
-                        is_new[index] = 0
                         sums[index] += value if right_ones else value * right_values[entry]
+                        if not full:
+                            index_of[size] = index
+                            size += is_new[index]
+                            is_new[index] = 0
+            if full:
+                for index in range(width):
+                    index_of[size] = index
+                    size += sums[index] != 0
             for at in range(end_of[row], size):
                 total_of[at] = sums[index_of[at]]
                 sums[index_of[at]] = 0

@@ -138,7 +138,7 @@ def renumber(
 ) -> None:
     """Copy the entries, each index i as numbers[i] if those are given, less those that come out negative.
 
-    The outputs are as long as the inputs, and the new indices and values may be the old. There may be no values.
+    The outputs are as long as the inputs. There may be no values.
     """
     has_values: cython.bint = values.shape[0] > 0
     mapped: cython.bint = numbers is not None

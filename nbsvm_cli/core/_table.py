@@ -1,8 +1,12 @@
 # mypy: disable-error-code="valid-type"
-"""The compiled hash table behind table.py: linear probing over slots of (low half, high half, number + 1)."""
+"""The compiled hash table behind table.py: linear probing over slots of (low half, high half, number + 1).
+
+The slots of a table that counts have the count as a fourth word.
+"""
 
 import cython
 from cython import uint, ulonglong
+from cython.cimports.libc.string import memcpy
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 AHEAD = cython.declare(cython.const[cython.int], 96)
@@ -21,13 +25,21 @@ def home(key: ulonglong, capacity: ulonglong) -> ulonglong:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def probe(slots: cython.p_uint, capacity: ulonglong, key: ulonglong) -> cython.p_uint:
+def key_in(slot: cython.p_const_uint) -> ulonglong:
+    return slot[0] | cython.cast(ulonglong, slot[1]) << 32
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def probe(slots: cython.p_uint, capacity: ulonglong, width: ulonglong, key: ulonglong) -> cython.p_uint:
     """Return the key's slot, or the empty one where it belongs. The caller guarantees an empty slot."""
-    slot: cython.p_uint = slots + 3 * home(key, capacity)
+    slot: cython.p_uint = slots + width * home(key, capacity)
     # One test, which seldom holds, in place of two that could each go either way.
-    while ((slot[0] | cython.cast(ulonglong, slot[1]) << 32) ^ key) & -cython.cast(ulonglong, slot[2] != 0):
-        slot += 3
-        if slot == slots + 3 * capacity:
+    while (key_in(slot) ^ key) & -cython.cast(ulonglong, slot[2] != 0):
+        slot += width
+        if slot == slots + width * capacity:
             slot = slots
     return slot
 
@@ -45,49 +57,61 @@ def find(
             upcoming = slots + 3 * home(keys[min(at + AHEAD, n - 1)], capacity)
             prefetch(upcoming)
             prefetch(upcoming + 8)
-            stored: uint = probe(slots, capacity, keys[at])[2]
+            stored: uint = probe(slots, capacity, 3, keys[at])[2]
             numbers[at] = cython.cast(cython.int, stored if stored <= size else 0) - 1
+
+
+def fill(table: uint[:, ::1], entries: cython.const[uint][:, ::1]) -> None:
+    """Put slots with distinct keys into a larger table of their width. Empty ones are passed over."""
+    capacity: ulonglong = table.shape[0]
+    width: ulonglong = table.shape[1]
+    slots: cython.p_uint = cython.address(table[0, 0])
+    n: cython.Py_ssize_t = entries.shape[0]
+    at: cython.Py_ssize_t
+    word: ulonglong
+    with cython.nogil:
+        for at in range(n):
+            prefetch(slots + width * home(key_in(cython.address(entries[min(at + AHEAD, n - 1), 0])), capacity))
+            if entries[at, 2]:
+                slot = probe(slots, capacity, width, key_in(cython.address(entries[at, 0])))
+                for word in range(width):
+                    slot[word] = entries[at, word]
 
 
 def add(
     table: uint[:, ::1],
     size: uint,
     keys: cython.const[ulonglong][::1],
+    amounts: cython.const[cython.int][::1],
+    mark: uint,
     numbers: cython.int[::1],
-    key_of: ulonglong[::1],
-) -> int:
-    """Number the keys, new ones from `size` up, and return the new size. key_of[number] gets each new key."""
+    places: cython.longlong[::1],
+) -> tuple:
+    """Number the keys, new ones from `size` up, and add to their counts the amounts, or 1 if there are none.
+
+    Write to `places` where a count reaches the mark. Return the new size, and the number of those places.
+    """
     capacity: ulonglong = table.shape[0]
     slots: cython.p_uint = cython.address(table[0, 0])
+    ones: cython.bint = amounts.shape[0] == 0
     n: cython.Py_ssize_t = keys.shape[0]
-    at: cython.Py_ssize_t
-    with cython.nogil:
-        for at in range(n):
-            upcoming = slots + 3 * home(keys[min(at + AHEAD, n - 1)], capacity)
-            prefetch(upcoming)
-            prefetch(upcoming + 5)
-            slot = probe(slots, capacity, keys[at])
-            is_new: uint = slot[2] == 0  # no branch on it: that could not be predicted
-            key_of[size] = keys[at]
-            size += is_new
-            slot[0] = cython.cast(uint, keys[at])
-            slot[1] = cython.cast(uint, keys[at] >> 32)
-            slot[2] |= size & -is_new
-            numbers[at] = slot[2] - 1
-    return size
-
-
-def tally(
-    numbers: cython.const[cython.int][::1], counts: cython.int[::1], mark: cython.int, places: cython.longlong[::1]
-) -> int:
-    """Count our own numbers. Write to `places` where a count reaches the mark, and return how often that was."""
-    n: cython.Py_ssize_t = numbers.shape[0]
     at: cython.Py_ssize_t
     found: cython.Py_ssize_t = 0
     with cython.nogil:
         for at in range(n):
-            prefetch(cython.address(counts[numbers[min(at + AHEAD, n - 1)]]))
-            counts[numbers[at]] += 1
-            places[found] = at
-            found += counts[numbers[at]] == mark
-    return found
+            if at + AHEAD < n:
+                upcoming = slots + 4 * home(keys[at + AHEAD], capacity)
+                prefetch(upcoming)
+                prefetch(upcoming + 8)
+            key: ulonglong = keys[at]
+            slot = probe(slots, capacity, 4, key)
+            is_new: uint = slot[2] == 0  # no branch on it: that could not be predicted
+            size += is_new
+            stored: uint = slot[2] | size & -is_new
+            before: uint = slot[3]
+            amount: uint = 1 if ones else amounts[at]
+            memcpy(slot, cython.address(key), 8)
+            slot[2], slot[3] = stored, before + amount
+            numbers[at], places[found] = stored - 1, at
+            found += cython.cast(uint, mark - 1 - before) < amount
+    return size, found

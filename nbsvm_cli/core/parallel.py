@@ -49,6 +49,23 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
         raise failures[0]
 
 
+def ahead(items: Iterator[Item], threads: int) -> Iterator[Item]:
+    """Yield the items, which another thread makes a few steps earlier."""
+    if threads == 1:
+        yield from items
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    try:
+        pending = deque(_submit(pool, list, islice(items, 1)) for _ in range(3))
+        while found := pending.popleft().result():
+            pending.append(_submit(pool, list, islice(items, 1)))
+            yield from found
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def prompt_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `ordered_map`, for items that may be slow to come: no result waits for the next item."""
     import threading

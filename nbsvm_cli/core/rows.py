@@ -80,13 +80,13 @@ class Rows:
         """Return the rows with a new index for each entry, less the entries whose new index is negative."""
         return self._renumbered(indices, None)
 
-    def mapped(self, numbers: Array, *, in_place: bool = False) -> "Rows":
+    def mapped(self, numbers: Array) -> "Rows":
         """Return the rows with each index i as numbers[i], less the entries that have no number or a negative one."""
-        return self._renumbered(self.indices, numbers, in_place)
+        return self._renumbered(self.indices, numbers)
 
-    def _renumbered(self, indices: Array, numbers: Array | None, in_place: bool = False) -> "Rows":
+    def _renumbered(self, indices: Array, numbers: Array | None) -> "Rows":
         values, indptr = self._values, np.empty_like(self.indptr)
-        kept, kept_values = (indices, values) if in_place else (np.empty_like(indices), np.empty_like(values))
+        kept, kept_values = np.empty_like(indices), np.empty_like(values)
         _rows.renumber(self.indptr, indices, values, numbers, indptr, kept, kept_values)
         return Rows(indptr, kept[: indptr[-1]], None if self.values is None else kept_values[: indptr[-1]])
 
@@ -141,6 +141,13 @@ def pointers(sizes: Array) -> Array:
     indptr = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=indptr[1:])
     return indptr
+
+
+def renumbering(kept: Array, size: int) -> Array:
+    """Return, for each number below `size`, its place in `kept` or -1."""
+    numbers = np.full(size, -1, np.int32)
+    numbers[kept] = np.arange(len(kept), dtype=np.int32)
+    return numbers
 
 
 def inverse_root(squares: Array) -> Array:

@@ -1,6 +1,8 @@
 """Seeded, stratified splits of rows, which keep groups of rows together."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -17,16 +19,16 @@ def scrambled(keys: Array) -> Array:
     return keys ^ (keys >> np.uint64(31))
 
 
-def shuffled(count: int, seed: int) -> Array:
+def shuffled(size: int, seed: int) -> Array:
     """Return a permutation by hashing (SplitMix64), which no release of numpy can change and needs no slow import."""
-    state = (np.arange(1, count + 1, dtype=np.uint64) + np.uint64(seed % 2**32 << 32)) * np.uint64(0x9E3779B97F4A7C15)
+    state = (np.arange(1, size + 1, dtype=np.uint64) + np.uint64(seed % 2**32 << 32)) * np.uint64(0x9E3779B97F4A7C15)
     return np.argsort(scrambled(state))
 
 
 def strata_of(labels: Sequence[Hashable]) -> Array:
     """Number equal labels alike."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int64)
+    numbers = defaultdict[Hashable, int](count().__next__)
+    return np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
 
 
 def _by_stratum(strata: Array, seed: int) -> Array:

@@ -4,10 +4,11 @@ import numpy as np
 
 from nbsvm_cli.core import _table
 from nbsvm_cli.core.limits import MAX_INDEX
-from nbsvm_cli.core.rows import Array, grown
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
 
-MAX_LOAD = 0.65
+LOAD, MAX_LOAD = 0.65, 0.8  # of a table as it is made, and before it is made again
+_ONES = np.empty(0, np.int32)
 
 
 class KeyTable:
@@ -17,11 +18,12 @@ class KeyTable:
         self.slots, self.size = slots, size
 
     @classmethod
-    def of(cls, keys: Array, *, room: int = 0) -> "KeyTable":
-        """Number distinct keys in their order, leaving room for as many as `room` in all."""
-        slots = np.zeros((int(max(len(keys), room) / MAX_LOAD) + 8, 3), np.uint32)
-        _add(slots, 0, keys, np.empty(len(keys), np.uint64))
-        return cls(slots, len(keys))
+    def of(cls, keys: Array) -> "KeyTable":
+        """Number distinct keys in their order."""
+        entries = np.empty((len(keys), 3), np.uint32)
+        entries[:, :2] = np.ascontiguousarray(keys, np.uint64).view(np.uint32).reshape(-1, 2)
+        entries[:, 2] = np.arange(1, len(keys) + 1, dtype=np.uint32)
+        return cls(_slots_with(entries, len(keys)), len(keys))
 
     @classmethod
     def from_stored(cls, slots: Array, size: int) -> "KeyTable":
@@ -45,47 +47,59 @@ class KeyTable:
 
 
 class KeyNumbering:
-    """Numbers keys in the order in which they first come."""
+    """Numbers keys in the order in which they first come, and counts them."""
 
     def __init__(self) -> None:
         self.size = 0
-        self._keys: Array = np.empty(0, np.uint64)
-        self._slots: Array = np.zeros((0, 3), np.uint32)
+        self._slots: Array = np.zeros((0, 4), np.uint32)
 
     def __getstate__(self) -> dict[str, object]:
-        """Travel without the slots, which `add` makes again."""
-        return {"size": self.size, "_keys": self.keys, "_slots": self._slots[:0]}
+        """Travel without the empty slots. That leaves no room, so `reserve` makes the table again."""
+        return {"size": self.size, "_slots": self._slots.compress(self._slots[:, 2] > 0, axis=0)}
 
     @property
     def keys(self) -> Array:
-        return self._keys[: self.size]
+        return self._by_number(self._slots.view(np.uint64)[:, 0])
 
-    def close(self) -> None:
-        """Free the slots, which `add` would make again."""
-        self._slots = np.zeros((0, 3), np.uint32)
+    @property
+    def counts(self) -> Array:
+        return self._by_number(self._slots.view(np.int32)[:, 3])
+
+    def _by_number(self, column: Array) -> Array:
+        ordered = np.empty(self.size + 1, column.dtype)
+        ordered[self._slots[:, 2]] = column
+        return ordered[1:]
+
+    def by_count(self, least: int) -> tuple[Array, Array]:
+        """Return the numbers that have come so often, and their counts: the highest first, and equals in order."""
+        pairs = self._slots.view(np.uint64)[:, 1]  # little-endian: the count is the upper half
+        pairs = pairs[np.flatnonzero(pairs >= min(max(least, 1), MAX_INDEX) << 32)]
+        pairs ^= np.uint64(0xFFFFFFFF << 32)
+        pairs.sort()
+        halves = pairs.view(np.int32)
+        return halves[::2] - 1, ~halves[1::2]
 
     def reserve(self, most: int) -> None:
         """Make room for this many keys in all."""
         if most > MAX_INDEX:
             raise NbsvmError(f"the data has over {MAX_INDEX:,} distinct features, which is the limit.")
         if most >= MAX_LOAD * len(self._slots):
-            self.close()
-            self._slots = KeyTable.of(self.keys, room=min(most + most // 4 + self.size, MAX_INDEX)).slots
-        self._keys = grown(self._keys, most)
+            self._slots = _slots_with(self._slots, min(most + most // 4 + self.size, MAX_INDEX))
 
     def add(self, keys: Array) -> Array:
         """Return each key's number."""
+        return self.tally(keys, 0)[0]
+
+    def tally(self, keys: Array, mark: int, amounts: Array = _ONES) -> tuple[Array, Array]:
+        """Return each key's number, and the places at which a count reached the mark. A key counts as its amount."""
         self.reserve(self.size + len(keys))
-        numbers, self.size = _add(self._slots, self.size, keys, self._keys)
-        return numbers
+        numbers, places = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
+        keys, mark = keys.astype(np.uint64, copy=False), min(mark, MAX_INDEX)
+        self.size, n_places = _table.add(self._slots, self.size, keys, amounts, mark, numbers, places)
+        return numbers, places[:n_places]
 
 
-def tally(numbers: Array, counts: Array, mark: int) -> Array:
-    """Add the numbers to their int32 counts, and return the places at which a count reached the mark."""
-    places = np.empty(len(numbers), np.int64)
-    return places[: _table.tally(numbers, counts, mark, places)]
-
-
-def _add(slots: Array, size: int, keys: Array, key_of: Array) -> tuple[Array, int]:
-    numbers = np.empty(len(keys), np.int32)
-    return numbers, _table.add(slots, size, keys.astype(np.uint64, copy=False), numbers, key_of)
+def _slots_with(entries: Array, room: int) -> Array:
+    slots = np.zeros((int(room / LOAD) + 8, entries.shape[1]), np.uint32)
+    _table.fill(slots, entries)
+    return slots

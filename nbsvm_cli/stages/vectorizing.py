@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nbsvm_cli.core.parallel import ordered_map
-from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.core.rows import Array, Rows, renumbering
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.reader import TextInput
@@ -113,13 +113,12 @@ class VocabularyLearner:
     def finish(self, data: TextInput) -> tuple[Vectorizer, Array]:
         """Return the vectorizer, and its number for each of the builder's n-grams."""
         builder, name = self.builder, data.name
-        kept = builder.by_frequency(min_df=self._min_df, max_features=self._max_features)
+        kept, frequencies = (own[: self._max_features] for own in builder.numbering.by_count(self._min_df))
         if not len(kept):
             raise no_ngrams(name, self._min_df)
-        idf = (
-            inverse_document_frequency(builder.frequencies[kept, None], builder.n_documents) if self._use_idf else None
-        )
-        return Vectorizer(builder.vocabulary(kept), learn_classes(self.labels, data), idf), builder.renumbering(kept)
+        idf = inverse_document_frequency(frequencies[:, None], builder.n_documents) if self._use_idf else None
+        vectorizer = Vectorizer(builder.vocabulary(kept), learn_classes(self.labels, data), idf)
+        return vectorizer, renumbering(kept, len(builder))
 
 
 def learn_classes(labels: Counter[Labels | None], data: TextInput) -> Classes:

@@ -5,6 +5,7 @@ import cython
 import numpy as np
 from cython import longlong, p_const_uchar, uchar, ulonglong
 from cython.cimports.libc.string import memcpy
+from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 GOLDEN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)
 MIX_1 = cython.declare(cython.const[ulonglong], 0xBF58476D1CE4E5B9)
@@ -43,8 +44,8 @@ def mix(state: ulonglong) -> ulonglong:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def hash_last(state: ulonglong, at: p_const_uchar, size: longlong) -> ulonglong:
-    """End a hash with its last one to eight bytes. Reads eight."""
+def absorb(state: ulonglong, at: p_const_uchar, size: longlong) -> ulonglong:
+    """Take one to eight bytes into a hash. Reads eight."""
     word = cython.declare(ulonglong)
     memcpy(cython.address(word), at, 8)
     return mix(state ^ (word << (-8 * size & 63)))
@@ -57,13 +58,11 @@ def hash_last(state: ulonglong, at: p_const_uchar, size: longlong) -> ulonglong:
 def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
     """Hash one or more bytes. Reads up to seven bytes past them."""
     state: ulonglong = size * GOLDEN
-    word = cython.declare(ulonglong)
     while size > 8:
-        memcpy(cython.address(word), at, 8)
-        state = mix(state ^ word)
+        state = absorb(state, at, 8)
         at += 8
         size -= 8
-    return hash_last(state, at, size)
+    return absorb(state, at, size)
 
 
 @cython.cfunc
@@ -107,7 +106,7 @@ def hash_words(
         n_long: longlong = 0
         for token in range(done, min(done + 256, tokens)):
             size: longlong = starts[token + 1] - starts[token] - 1
-            hashes[token] = hash_last(size * GOLDEN, text + starts[token] + 1, size)
+            hashes[token] = absorb(size * GOLDEN, text + starts[token] + 1, size)
             long_ones[n_long] = token
             n_long += size > 8
         for at in range(n_long):
@@ -306,6 +305,7 @@ def gather(
     size = 0
     with cython.nogil:
         for i in range(starts.shape[0]):
+            prefetch(cython.address(text[starts[min(i + 32, starts.shape[0] - 1)]]))
             memcpy(cython.address(out[size]), cython.address(text[starts[i]]), ends[i] - starts[i])
             size += ends[i] - starts[i] + 1
             out[size - 1] = 10
@@ -320,10 +320,18 @@ def hash_texts(
     """Return a hash of each document's tokens."""
     keys = np.empty(rows.shape[0] - 1, np.uint64)
     key_of: ulonglong[::1] = keys
+    states = cython.declare(ulonglong[4])
+    lane: cython.int
     row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0] - 1):
-            first: longlong = starts[rows[row]]
-            last: longlong = starts[rows[row + 1]]
-            key_of[row] = hash_bytes(cython.address(text[first]), last - first + 1)
+            at: p_const_uchar = cython.address(text[starts[rows[row]]])
+            size: longlong = starts[rows[row + 1]] - starts[rows[row]] + 1
+            for lane in range(4):  # four hashes of every fourth word, which need not wait for each other
+                states[lane] = (size + lane) * GOLDEN
+            while size > 32:
+                for lane in range(4):
+                    states[lane] = absorb(states[lane], at + 8 * lane, 8)
+                at, size = at + 32, size - 32
+            key_of[row] = hash_bytes(cython.cast(p_const_uchar, states), 32) ^ hash_bytes(at, size)
     return keys

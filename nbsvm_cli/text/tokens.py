@@ -3,9 +3,10 @@
 import re
 import threading
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from nbsvm_cli.core.rows import Array
@@ -57,14 +58,12 @@ def split(texts: Sequence[str], mode: str) -> list[list[str]]:
 
 def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     """Cut a corpus into runs of texts that make a good unit of work."""
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text) + 8
-        if size >= BATCH_CHARACTERS:
-            yield texts[start:end]
-            start, size = end, 0
-    if start < len(texts) or not texts:
-        yield texts[start:]
+    ends = list(accumulate(map((8).__add__, map(len, texts)), initial=0))
+    start = 0
+    while start < len(texts) or not start:
+        end = bisect_left(ends, ends[start] + BATCH_CHARACTERS)
+        yield texts[start:end]
+        start = end
 
 
 def is_chinese_or_japanese(character: str) -> bool:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array, Rows, grown, pointers
-from nbsvm_cli.core.table import KeyNumbering, KeyTable, tally
+from nbsvm_cli.core.rows import Array, Rows, pointers
+from nbsvm_cli.core.table import KeyNumbering, KeyTable
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.text.ngrams import Ngrams, Scan, display_name, join_spans
 
@@ -58,12 +58,27 @@ def display_names(name_text: Array, kinds: Array, numbers: Array) -> list[str]:
 
 
 class Names(NamedTuple):
-    """N-gram numbers[i] has line i of `text`, which is sizes[i] bytes long, and the kind kinds[i]."""
+    """Some n-grams, each with its number in a builder, its key, its kind and its line of `text`, up to its end."""
 
     numbers: Array
-    text: Array
-    sizes: Array
+    keys: Array
     kinds: Array
+    text: Array
+    ends: Array
+
+    def spans(self, places: Array) -> tuple[Array, Array]:
+        return self.ends.take(places - 1) * (places > 0), self.ends.take(places) - 1
+
+    def text_at(self, places: Array) -> Array:
+        return join_spans(self.text, *self.spans(places))
+
+
+class Numbered(NamedTuple):
+    """A scan, its n-grams' numbers, and the places of those that now need a name."""
+
+    scan: Scan
+    numbers: Array
+    named: Array
 
 
 class VocabularyBuilder:
@@ -75,71 +90,49 @@ class VocabularyBuilder:
     def __init__(self, ngrams: Ngrams, min_df: int = 1) -> None:
         self.ngrams, self._min_df = ngrams, min_df
         self.n_documents = 0
-        self._numbering = KeyNumbering()
-        self._frequencies: Array = np.zeros(0, np.int32)
-        self._names = [Names(*(np.empty(0, kind) for kind in (np.int32, np.uint8, np.int32, np.uint8)))]
+        self.numbering = KeyNumbering()
+        self._names = [Names(*(np.empty(0, kind) for kind in (np.int32, np.uint64, np.uint8, np.uint8, np.int64)))]
+        self._text_size = 0
 
     def __len__(self) -> int:
-        return self._numbering.size
-
-    @property
-    def frequencies(self) -> Array:
-        return self._frequencies[: len(self)]
-
-    @property
-    def keys(self) -> Array:
-        return self._numbering.keys
-
-    def reserve(self, most: int) -> None:
-        self._numbering.reserve(most)
-        self._frequencies = grown(self._frequencies, most)
+        return self.numbering.size
 
     def add(self, scan: Scan) -> Rows:
         """Take in a batch, and return its rows under the builder's numbers."""
-        numbers = self._numbering.add(scan.keys)
-        self._frequencies = grown(self._frequencies, len(self))
-        named = tally(numbers, self._frequencies, self._min_df)
+        return self.name(self.number(scan))
+
+    def number(self, scan: Scan) -> Numbered:
+        """Do the first half of `add`."""
+        return Numbered(scan, *self.numbering.tally(scan.keys, self._min_df))
+
+    def name(self, batch: Numbered) -> Rows:
+        """Do the second half, in which one thread may follow the one that numbers."""
+        scan, numbers, named = batch
         starts, ends, kinds = scan.spans.take(named, axis=0).T
-        text = join_spans(scan.text, starts, ends)
-        self._names.append(Names(numbers.take(named), text, ends - starts + 1, kinds.astype(np.uint8)))
+        self._note(numbers.take(named), scan.keys.take(named), kinds, scan.text, starts, ends)
         self.n_documents += len(scan.indptr) - 1
         return Rows(scan.indptr, numbers)
 
-    def close(self) -> None:
-        """Free what only `add` needs."""
-        self._numbering.close()
+    def _note(self, numbers: Array, keys: Array, kinds: Array, text: Array, starts: Array, ends: Array) -> None:
+        lines, line_ends = join_spans(text, starts, ends), self._text_size + pointers(ends - starts + 1)[1:]
+        self._names.append(Names(numbers, keys, kinds.astype(np.uint8), lines, line_ends))
+        self._text_size += len(lines)
 
     def merge(self, later: "VocabularyBuilder") -> None:
         """Take in another builder's counts, as if its documents had been added here. Both must name every n-gram."""
-        before, numbers = len(self), self._numbering.add(later.keys)
-        fresh = np.flatnonzero(numbers >= before)
-        self._names.append(later.names_of(fresh)._replace(numbers=numbers.take(fresh)))
-        self._frequencies = grown(self._frequencies, len(self))
-        self._frequencies[numbers] += later.frequencies
+        names = later.names()
+        numbers, fresh = self.numbering.tally(names.keys, 1, later.numbering.counts)
+        spans = names.spans(fresh)
+        self._note(numbers.take(fresh), names.keys.take(fresh), names.kinds.take(fresh), names.text, *spans)
         self.n_documents += later.n_documents
 
-    def by_frequency(self, *, min_df: int = 1, max_features: int | None = None) -> Array:
-        """Return the numbers of the n-grams to keep: the most frequent first, and equals in the order they came."""
-        kept = np.flatnonzero(self.frequencies >= min_df)
-        most = int(self.frequencies.max(initial=0))
-        rarity = (most - self.frequencies.take(kept)).astype(np.uint16 if most < 2**16 else np.int32)
-        return kept.take(np.argsort(rarity, kind="stable")[:max_features])  # 16 bits sort by radix
-
-    def renumbering(self, kept: Array) -> Array:
-        """Return, for each of the builder's numbers, its place in `kept` or -1."""
-        numbers = np.full(len(self), -1, np.int32)
-        numbers[kept] = np.arange(len(kept), dtype=np.int32)
-        return numbers
-
-    def vocabulary(self, kept: Array) -> Vocabulary:
-        """Return the vocabulary whose n-gram i is the builder's n-gram kept[i]."""
-        names = self.names_of(kept)
-        return Vocabulary(self.ngrams, KeyTable.of(self.keys.take(kept)), names.text, names.kinds)
-
-    def names_of(self, numbers: Array) -> Names:
+    def names(self) -> Names:
+        """Return the n-grams that have a name. Where all have, they are in the order of their numbers."""
         if len(self._names) > 1:
             self._names = [Names(*map(np.concatenate, zip(*self._names, strict=True)))]
-        (names,) = self._names
-        places, bounds = self.renumbering(names.numbers).take(numbers), pointers(names.sizes)
-        starts, sizes = bounds.take(places), names.sizes.take(places)
-        return Names(numbers, join_spans(names.text, starts, starts + sizes - 1), sizes, names.kinds.take(places))
+        return self._names[0]
+
+    def vocabulary(self, kept: Array) -> Vocabulary:
+        """Return the vocabulary whose n-gram i is the builder's n-gram kept[i]. Every n-gram must have a name."""
+        names = self.names()
+        return Vocabulary(self.ngrams, KeyTable.of(names.keys.take(kept)), names.text_at(kept), names.kinds.take(kept))

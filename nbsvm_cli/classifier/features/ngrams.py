@@ -97,7 +97,7 @@ class NgramFeatures:
         self, totals: Sequence[ClassWeights], designs: Sequence[Design], storage: Storage
     ) -> tuple[list[ClassWeights], Array]:
         """Drop weights that matter less than the cutoff, and the n-grams whose others are not worth their place."""
-        gains, pruned, cutoff = np.zeros(len(self.matrix.numbers)), [], storage.cutoff / storage.slope
+        gains, pruned, cutoff = np.zeros(len(self.matrix.frequencies)), [], storage.cutoff / storage.slope
         for total, design in zip(totals, designs, strict=True):
             assert design.reach is not None
             total = (total.folded() if len(total.rows) == 1 else total).pruned(design.reach, cutoff)
@@ -109,15 +109,13 @@ class NgramFeatures:
 
     def indexed(self, is_kept: Array, *, named: bool) -> tuple[Array, NgramIndex, NgramNames | None]:
         """Return the features to keep in the order of their index, that index, and their names."""
-        matrix = self.matrix
-        kept = np.flatnonzero(is_kept)
-        keys = matrix.vocabulary.keys.take(matrix.numbers.take(kept))
+        names = self.matrix.names
+        places = np.flatnonzero(is_kept.take(names.numbers))
+        keys = names.keys.take(places)
         order = np.argsort(keys)
-        kept, index = kept.take(order), NgramIndex.of(keys.take(order))
-        if not named:
-            return kept, index, None
-        names = matrix.vocabulary.names_of(matrix.numbers.take(kept))
-        return kept, index, NgramNames.of(names.kinds, names.text)
+        places, index = places.take(order), NgramIndex.of(keys.take(order))
+        own = NgramNames.of(names.kinds.take(places), names.text_at(places)) if named else None
+        return names.numbers.take(places), index, own
 
     def weighting(
         self,

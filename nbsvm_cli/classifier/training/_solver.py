@@ -5,6 +5,10 @@ It minimises |w|^2 / 2 + sum_i C_i max(0, 1 - y_i w . x_i)^2, where x_ij = facto
 feature is 1. It keeps weights_j = scale_j * w_j in place of w, and so needs only squares_j = scale_j^2. Every class,
 fold and alpha then reads the same 4 bytes an entry, where liblinear needs 16 written anew.
 
+The bias is b = first_bias + sum_i y_i dual_i. As every row moves it, it would follow the last few rows of a pass. So it
+takes only a share of each step, its `pace`, and the same share of what it then lacks after each pass. That is the method
+of multipliers, which has the same solution.
+
 A class's work follows the rows that it trains on: only the features that it has touched are set, read out and cleared.
 """
 
@@ -36,6 +40,9 @@ Model = cython.struct(
     touched=cython.p_int,
     n_touched=longlong,
     bias=double,
+    first_bias=double,
+    dual_sum=double,
+    pace=double,
 )
 
 
@@ -84,7 +91,8 @@ def touch(matrix: Sparse, example: cython.pointer[Example], model: cython.pointe
 def move(matrix: Sparse, example: cython.pointer[Example], step: double, model: cython.pointer[Model]) -> cython.void:
     """Add a step of the row's dual variable to the weights."""
     step = step if example.cost > 0 else -step
-    model.bias += step
+    model.dual_sum += step
+    model.bias += model.pace * step
     amount: cython.float = step * example.factor
     weights: p_float = model.weights
     squares: p_const_float = model.squares
@@ -98,8 +106,8 @@ def move(matrix: Sparse, example: cython.pointer[Example], step: double, model: 
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def curvature(example: cython.pointer[Example], square_length: double) -> double:
-    return example.factor * example.factor * square_length + 1 + 0.5 / fabs(example.cost)
+def curvature(example: cython.pointer[Example], square_length: double, pace: double) -> double:
+    return example.factor * example.factor * square_length + pace + 0.5 / fabs(example.cost)
 
 
 @cython.cfunc
@@ -116,6 +124,7 @@ def descend(
     """Run until the duality gap is within `tolerance` of the objective, and say whether it came so far."""
     active: longlong = n_examples
     settled_above: double = 0.3  # a row with no weight and a gradient above this is set aside
+    last_gap: double = 0
     random: ulonglong = 1
     at: longlong
     while most_passes > 0:
@@ -147,7 +156,7 @@ def descend(
                 spread += gradient * gradient
                 moved += 1
                 if example.curvature == 0:
-                    example.curvature = curvature(example, touch(matrix, example, model))
+                    example.curvature = curvature(example, touch(matrix, example, model), model.pace)
                 step: double = max(-gradient / example.curvature, -example.dual)
                 example.dual += step
                 total += example.dual
@@ -155,12 +164,12 @@ def descend(
             examples[at], examples[kept] = examples[kept], examples[at]
             kept += 1
         settled_above = 0.5 * sqrt(spread / max(moved, 1))
-        if gap > tolerance * total / 2:
-            active = kept
-        elif active < n_examples:
-            active = n_examples
-        else:
+        if gap <= tolerance * total / 2 and active == n_examples:
             return True
+        next_gap: double = gap * min(gap / last_gap, 1) if last_gap else gap / 4
+        active = kept if next_gap > tolerance * total / 2 else n_examples  # the last pass must see every row
+        last_gap = gap
+        model.bias += model.pace * (model.first_bias + model.dual_sum - model.bias)
     return False
 
 
@@ -179,7 +188,7 @@ def sparse(rows: object) -> Sparse:
     return found
 
 
-def solve(problems: object, room: longlong, tolerance: double, most_passes: cython.int) -> tuple:
+def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
     """Solve svm.py's `Problems`, whose weights number at most `room`.
 
     Return the (indptr, indices, values) of the weights and of the duals, the biases, each class's sum of |w|, and how
@@ -198,6 +207,8 @@ def solve(problems: object, room: longlong, tolerance: double, most_passes: cyth
     shifts: cython.const[double][::1] = problems.shifts
     scales: cython.const[cython.float][::1] = problems.scales
     floors: cython.const[cython.float][::1] = problems.floors
+    paces: cython.const[double][::1] = problems.paces
+    tolerances: cython.const[double][::1] = problems.tolerances
     first_bias: double = problems.first_bias
     n_rows: longlong = row_weights.shape[0]
     n_classes: longlong = costs.shape[0]
@@ -237,6 +248,7 @@ def solve(problems: object, room: longlong, tolerance: double, most_passes: cyth
     with cython.nogil:
         for label in range(n_classes):
             model.shift, model.bias, model.n_touched = shifts[label], first_bias, 0
+            model.first_bias, model.dual_sum, model.pace = first_bias, 0, paces[label]
             for at in range(own_scales.indptr[label], own_scales.indptr[label + 1]):
                 squares[own_scales.indices[at]] = own_scales.values[at] * own_scales.values[at]
                 touched[model.n_touched] = own_scales.indices[at]
@@ -263,13 +275,13 @@ def solve(problems: object, room: longlong, tolerance: double, most_passes: cyth
                         square_length: double = touch(matrix, example, cython.address(model))
                         if norm_after:
                             example.factor = 1 / sqrt(square_length + factors[row]) if square_length > 0 else 0
-                        example.curvature = curvature(example, square_length)
+                        example.curvature = curvature(example, square_length, model.pace)
                     if example.dual > 0:
                         move(matrix, example, example.dual, cython.address(model))
             for at in range(starts.indptr[label], starts.indptr[label + 1]):
                 first_duals[starts.indices[at]] = 0
 
-            unfinished += not descend(matrix, examples, n_examples, cython.address(model), tolerance, most_passes)
+            unfinished += not descend(matrix, examples, n_examples, cython.address(model), tolerances[label], most_passes)
 
             bias_of[label] = model.bias
             end: longlong = weight_ends[label]

@@ -14,7 +14,9 @@ from nbsvm_cli.weighting.interpolation import interpolate_scores
 from nbsvm_cli.weighting.ratios import log_count_ratio
 
 TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes most of it
+MANY_ROWS, MANY_ROWS_TOLERANCE = 5000, 1.0  # with so many on either side, further passes gain no accuracy
 MOST_PASSES = 1000
+PACE_ROWS = 30  # the bias moves as if the smaller side had at most so many rows
 CENTROID_SIZE = 100  # the values that a centroid keeps, where there are shortlists
 CENTROID_POWER = 0.08  # a centroid's length is its class's rows to this power
 
@@ -67,6 +69,8 @@ class Problems(NamedTuple):
     costs: Array
     start: Rows  # the duals to start from
     first_bias: float
+    paces: Array
+    tolerances: Array
     floors: Array  # a weight that is no larger is dropped
 
 
@@ -184,6 +188,7 @@ def solve(
     floors: Array = np.zeros(n_features, np.float32)
     if floor and design.reach is not None:
         floors = floor / (design.reach + 1e-20)
+    fewer = np.minimum(examples.positives.sizes, len(examples.row_weights) - examples.positives.sizes)
     problems = Problems(
         design.rows,
         design.factors,
@@ -198,11 +203,13 @@ def solve(
         examples.costs * cost,
         nothing if start is None else start,
         -1.0 if examples.shortlisted else 0.0,  # the rows that a class never sees must score as negatives
+        np.minimum(PACE_ROWS / np.maximum(fewer, 1), 1),
+        np.where(fewer < MANY_ROWS, TOLERANCE, MANY_ROWS_TOLERANCE),
         floors,
     )
     sizes = design.rows.sizes[:, None].astype(np.float64)
     room = int(np.minimum(examples.positives.dot(sizes) + examples.negatives.dot(sizes), n_features).sum())
-    weights, duals, bias, total_sizes, unfinished = _solver.solve(problems, room, TOLERANCE, MOST_PASSES)
+    weights, duals, bias, total_sizes, unfinished = _solver.solve(problems, room, MOST_PASSES)
 
     at_zero = None
     if naive and ratios:

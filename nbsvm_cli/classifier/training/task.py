@@ -49,7 +49,7 @@ class Task:
         self.allows_none = corpus.multi and not self.truth.sizes.all()
         self.shortlisted = self.n_columns > MOST_CLASSES_SCORED
 
-        usual = float(np.median(corpus.weights))  # counts as 1, so that C keeps its meaning
+        usual = _median(corpus.weights)  # counts as 1, so that C keeps its meaning
         self.counts = np.clip(corpus.weights, usual / WEIGHT_RANGE, usual * WEIGHT_RANGE) / usual
         self.support = np.bincount(self.truth.indices, self.counts[self.truth.owners], len(by_class))
         self.row_weights, self.costs = self.counts, np.ones((self.n_columns, 2))
@@ -104,3 +104,8 @@ class Task:
         """Return the shift of each logit that makes every class as likely beforehand as the commonest."""
         shifts: Array = np.log((self.support.max() + 1) / (self.support + 1))
         return shifts[1:] - shifts[:1] if self.is_binary else shifts
+
+
+def _median(values: Array) -> float:
+    """np.median would import numpy.ma, which takes 6 ms."""
+    return float(np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean())

@@ -84,7 +84,7 @@ def test_merged_vocabularies_equal_one_count(work):
     parts = (pickle.loads(pickle.dumps(learner.counted(piece))) for piece in cut(shards_of(data)[0], 2000))
     merged, whole = reduce(VocabularyLearner.merged, parts).builder, learner.counted(data).builder
     assert merged.vocabulary(np.arange(len(merged))).names() == whole.vocabulary(np.arange(len(whole))).names()
-    assert merged.frequencies.tolist() == whole.frequencies.tolist()
+    assert merged.numbering.counts.tolist() == whole.numbering.counts.tolist()
 
 
 def test_each_shard_names_its_own_output():

@@ -13,7 +13,7 @@ def counted(ngrams, texts):
     builder = VocabularyBuilder(ngrams)
     for batch in (texts[:1], texts[1:]):
         builder.add(ngrams.scan(batch))
-    vocabulary = builder.vocabulary(builder.by_frequency())
+    vocabulary = builder.vocabulary(builder.numbering.by_count(1)[0])
     names, rows = np.array(vocabulary.names()), vocabulary.count(texts)
     assert len(set(names)) == len(names)
     spans = map(slice, rows.indptr, rows.indptr[1:])
