@@ -50,6 +50,18 @@ Model = cython.struct(
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def fetch(matrix: Sparse, example: cython.pointer[Example]) -> cython.void:
+    at: longlong
+    for at in range(example.start, example.start + min(example.size, 1024), 16):
+        prefetch(matrix.indices + at)
+        if matrix.values:
+            prefetch(matrix.values + at)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
 def dot(matrix: Sparse, example: cython.pointer[Example], table: p_const_float) -> double:
     sums = cython.declare(cython.float[4], [0, 0, 0, 0])  # separate sums let the additions overlap
     end: longlong = example.start + example.size
@@ -139,13 +151,7 @@ def descend(
         spread: double = 0
         kept: longlong = 0
         for at in range(active):
-            upcoming: longlong = examples[min(at + 2, active - 1)].start
-            prefetch(matrix.indices + upcoming)
-            prefetch(matrix.indices + upcoming + 16)
-            prefetch(matrix.indices + upcoming + 32)
-            if matrix.values:
-                prefetch(matrix.values + upcoming)
-                prefetch(matrix.values + upcoming + 16)
+            fetch(matrix, examples + min(at + 2, active - 1))
             example: cython.pointer[Example] = examples + at
             score: double = example.factor * dot(matrix, example, model.weights) + model.bias
             gradient: double = (score if example.cost > 0 else -score) - 1 + example.dual * 0.5 / fabs(example.cost)
