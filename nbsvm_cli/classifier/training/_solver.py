@@ -14,11 +14,12 @@ A class's work follows the rows that it trains on: only the features that it has
 
 import cython
 import numpy as np
-from cython import double, longlong, p_const_float, p_const_int, p_const_longlong, p_float, ulonglong
+from cython import double, longlong, p_const_float, p_const_int, p_const_longlong, ulonglong
 from cython.cimports.libc.math import fabs, sqrt
 from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 MULTIPLIER = cython.declare(cython.const[ulonglong], 6364136223846793005)  # Knuth's linear congruential generator
+MOST_CACHED = cython.declare(cython.const[longlong], 1 << 20)  # features; of more, each row's are fetched ahead
 
 Sparse = cython.struct(indptr=p_const_longlong, indices=p_const_int, values=p_const_float)  # values is NULL for ones
 # A training row. Its cost is y * C, and its curvature is 0 until it first moves.
@@ -31,10 +32,13 @@ Example = cython.struct(
     dual=double,
     curvature=double,
 )
-# One class's model. A square is negative until its feature is touched, when it becomes (scale + shift) ** 2.
+# Side by side, so that one fetch brings both. A square is negative until its feature is touched, when it becomes
+# (scale + shift) ** 2.
+Feature = cython.struct(weight=cython.float, square=cython.float)
+# One class's model. `dual_sum` is sum_i y_i dual_i.
 Model = cython.struct(
-    weights=p_float,
-    squares=p_float,
+    features=cython.pointer[Feature],
+    is_large=cython.bint,
     scales=p_const_float,
     shift=cython.float,
     touched=cython.p_int,
@@ -62,16 +66,16 @@ def fetch(matrix: Sparse, example: cython.pointer[Example]) -> cython.void:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def dot(matrix: Sparse, example: cython.pointer[Example], table: p_const_float) -> double:
+def dot(matrix: Sparse, example: cython.pointer[Example], features: cython.pointer[Feature]) -> double:
     sums = cython.declare(cython.float[4], [0, 0, 0, 0])  # separate sums let the additions overlap
     end: longlong = example.start + example.size
     at: longlong
     lane: cython.int
     for at in range(example.start, end - 3, 4):
         for lane in range(4):
-            sums[lane] += table[matrix.indices[at + lane]] * (matrix.values[at + lane] if matrix.values else 1)
+            sums[lane] += features[matrix.indices[at + lane]].weight * (matrix.values[at + lane] if matrix.values else 1)
     for at in range(end - (example.size & 3), end):
-        sums[0] += table[matrix.indices[at]] * (matrix.values[at] if matrix.values else 1)
+        sums[0] += features[matrix.indices[at]].weight * (matrix.values[at] if matrix.values else 1)
     return (sums[0] + sums[1]) + (sums[2] + sums[3])
 
 
@@ -85,11 +89,11 @@ def touch(matrix: Sparse, example: cython.pointer[Example], model: cython.pointe
     at: longlong
     for at in range(example.start, example.start + example.size):
         feature: cython.int = matrix.indices[at]
-        square: cython.float = model.squares[feature]
+        square: cython.float = model.features[feature].square
         if square < 0:
             square = model.scales[feature] + model.shift
             square *= square
-            model.squares[feature] = square
+            model.features[feature].square = square
             model.touched[model.n_touched] = feature
             model.n_touched += 1
         total += square * matrix.values[at] * matrix.values[at] if matrix.values else square
@@ -106,12 +110,11 @@ def move(matrix: Sparse, example: cython.pointer[Example], step: double, model: 
     model.dual_sum += step
     model.bias += model.pace * step
     amount: cython.float = step * example.factor
-    weights: p_float = model.weights
-    squares: p_const_float = model.squares
+    features: cython.pointer[Feature] = model.features
     at: longlong
     for at in range(example.start, example.start + example.size):
-        feature: cython.int = matrix.indices[at]
-        weights[feature] += squares[feature] * (amount * matrix.values[at] if matrix.values else amount)
+        feature: cython.pointer[Feature] = features + matrix.indices[at]
+        feature.weight += feature.square * (amount * matrix.values[at] if matrix.values else amount)
 
 
 @cython.cfunc
@@ -151,9 +154,13 @@ def descend(
         spread: double = 0
         kept: longlong = 0
         for at in range(active):
-            fetch(matrix, examples + min(at + 2, active - 1))
+            fetch(matrix, examples + min(at + 3, active - 1))
+            if model.is_large:
+                upcoming: cython.pointer[Example] = examples + min(at + 1, active - 1)
+                for other in range(upcoming.start, upcoming.start + upcoming.size):
+                    prefetch(model.features + matrix.indices[other])
             example: cython.pointer[Example] = examples + at
-            score: double = example.factor * dot(matrix, example, model.weights) + model.bias
+            score: double = example.factor * dot(matrix, example, model.features) + model.bias
             gradient: double = (score if example.cost > 0 else -score) - 1 + example.dual * 0.5 / fabs(example.cost)
             if example.dual == 0 and gradient > settled_above:
                 continue
@@ -219,11 +226,13 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
     n_rows: longlong = row_weights.shape[0]
     n_classes: longlong = costs.shape[0]
 
-    weights: cython.float[::1] = np.zeros(scales.shape[0], np.float32)
-    squares: cython.float[::1] = np.negative(problems.known, dtype=np.float32)
+    pairs = np.zeros((scales.shape[0], 2), np.float32)
+    np.negative(problems.known, dtype=np.float32, out=pairs[:, 1])
+    pair_view: cython.float[:, ::1] = pairs
+    features = cython.cast(cython.pointer[Feature], cython.address(pair_view[0, 0]))
     touched: cython.int[::1] = np.empty(scales.shape[0], np.int32)
     model = cython.declare(Model)
-    model.weights, model.squares = cython.address(weights[0]), cython.address(squares[0])
+    model.features, model.is_large = features, scales.shape[0] > MOST_CACHED
     model.scales, model.touched = cython.address(scales[0]), cython.address(touched[0])
     memory: longlong[::1] = np.empty(n_rows * cython.sizeof(Example) // 8 + 1, np.int64)
     examples = cython.cast(cython.pointer[Example], cython.address(memory[0]))
@@ -256,7 +265,7 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
             model.shift, model.bias, model.n_touched = shifts[label], first_bias, 0
             model.first_bias, model.dual_sum, model.pace = first_bias, 0, paces[label]
             for at in range(own_scales.indptr[label], own_scales.indptr[label + 1]):
-                squares[own_scales.indices[at]] = own_scales.values[at] * own_scales.values[at]
+                features[own_scales.indices[at]].square = own_scales.values[at] * own_scales.values[at]
                 touched[model.n_touched] = own_scales.indices[at]
                 model.n_touched += 1
 
@@ -293,11 +302,11 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
             end: longlong = weight_ends[label]
             for at in range(model.n_touched):
                 feature = touched[at]
-                if squares[feature] > 0:
-                    size_of[label] += fabs(weights[feature]) / sqrt(squares[feature])
-                feature_of[end], weight_of[end] = feature, weights[feature]
-                end += fabs(weights[feature]) > floors[feature]
-                weights[feature], squares[feature] = 0, -1
+                if features[feature].square > 0:
+                    size_of[label] += fabs(features[feature].weight) / sqrt(features[feature].square)
+                feature_of[end], weight_of[end] = feature, features[feature].weight
+                end += fabs(features[feature].weight) > floors[feature]
+                features[feature].weight, features[feature].square = 0, -1
             weight_ends[label + 1] = end
             end = dual_ends[label]
             for at in range(n_examples):
