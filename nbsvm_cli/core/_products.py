@@ -5,6 +5,7 @@ import cython
 import numpy as np
 from cython import longlong, uint, ulonglong
 from cython.cimports.libc.string import memcpy
+from cython.cimports.nbsvm_cli.core._cpu import prefetch
 
 FULL = cython.declare(cython.const[longlong], 2)  # a row with this many terms for each index is read off in order
 
@@ -60,6 +61,10 @@ def product(
                 inner = cython.cast(uint, indices[at])
                 if inner >= height:
                     continue
+                upcoming: cython.size_t = cython.cast(uint, indices[min(at + 2, indptr[row + 1] - 1)])
+                if upcoming < height:
+                    for entry in range(right_indptr[upcoming], right_indptr[upcoming + 1], 16):
+                        prefetch(cython.address(right_indices[entry]))
                 value: cython.float = 1 if ones else values[at]
                 for entry in range(right_indptr[inner], right_indptr[inner + 1]):
                     index = right_indices[entry]
