@@ -115,3 +115,14 @@ def add(
             numbers[at], places[found] = stored - 1, at
             found += cython.cast(uint, mark - 1 - before) < amount
     return size, found
+
+
+def counted(table: cython.const[uint][:, ::1], least: uint, pairs: ulonglong[::1]) -> int:
+    """Write ~count << 32 | number for each count of `least` or more, and return how many. `pairs` has a spare place."""
+    at: cython.Py_ssize_t
+    found: cython.Py_ssize_t = 0
+    with cython.nogil:
+        for at in range(table.shape[0]):
+            pairs[found] = cython.cast(ulonglong, ~table[at, 3]) << 32 | cython.cast(uint, table[at, 2] - 1)
+            found += table[at, 3] >= least
+    return found

@@ -72,19 +72,18 @@ class KeyNumbering:
 
     def by_count(self, least: int) -> tuple[Array, Array]:
         """Return the numbers that have come so often, and their counts: the highest first, and equals in order."""
-        pairs = self._slots.view(np.uint64)[:, 1]  # little-endian: the count is the upper half
-        pairs = pairs[np.flatnonzero(pairs >= min(max(least, 1), MAX_INDEX) << 32)]
-        pairs ^= np.uint64(0xFFFFFFFF << 32)
+        pairs = np.empty(self.size + 1, np.uint64)
+        pairs = pairs[: _table.counted(self._slots, min(max(least, 1), MAX_INDEX), pairs)]
         pairs.sort()
-        halves = pairs.view(np.int32)
-        return halves[::2] - 1, ~halves[1::2]
+        halves = pairs.view(np.int32)  # little-endian: the count is the upper half
+        return halves[::2].copy(), ~halves[1::2]
 
     def reserve(self, most: int) -> None:
         """Make room for this many keys in all."""
         if most > MAX_INDEX:
             raise NbsvmError(f"the data has over {MAX_INDEX:,} distinct features, which is the limit.")
         if most >= MAX_LOAD * len(self._slots):
-            self._slots = _slots_with(self._slots, min(most + most // 4 + self.size, MAX_INDEX))
+            self._slots = _slots_with(self._slots, min(most + self.size, MAX_INDEX))
 
     def add(self, keys: Array) -> Array:
         """Return each key's number."""

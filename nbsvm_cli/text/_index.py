@@ -2,6 +2,7 @@
 """The compiled look-up behind index.py."""
 
 import cython
+import numpy as np
 from cython import uint, ulonglong
 from cython.cimports.libc.string import memcpy
 from cython.cimports.nbsvm_cli.core._cpu import prefetch, trailing_zeros
@@ -32,6 +33,16 @@ def first_of_eight(fingerprints: cython.p_const_uint, wanted: uint) -> uint:
     memcpy(words, matches, 32)
     bits: ulonglong = words[0] | words[1] | words[2] | words[3]
     return trailing_zeros(bits | bits >> 32 | 256)
+
+
+def bucket_starts(keys: cython.const[ulonglong][::1], n_buckets: uint) -> np.ndarray:
+    """Return how many of the keys lie before each bucket, and last their number."""
+    starts = np.zeros(n_buckets + 1, np.uint32)
+    sizes: uint[::1] = starts[1:]
+    at: cython.Py_ssize_t
+    for at in range(keys.shape[0]):
+        sizes[bucket_of(keys[at], n_buckets)] += 1
+    return np.cumsum(starts, out=starts)
 
 
 def find(

@@ -1,4 +1,4 @@
-# mypy: disable-error-code="valid-type"
+# mypy: disable-error-code="valid-type, attr-defined"
 """The compiled loops behind ngrams.py. Stored vocabularies hold these hashes: changing them needs a new format."""
 
 import cython

@@ -1,11 +1,13 @@
 """A classifier's n-grams, in under five bytes each and their compressed names."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
 from nbsvm_cli.core.limits import MAX_INDEX, memory_limit
+from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.container import checked, narrowest, stored_pointers
@@ -14,6 +16,7 @@ from nbsvm_cli.text.vocabulary import display_names
 
 PADDING = 4
 BUCKET_SIZE = 3  # on average
+STREAM_BYTES, MOST_STREAMS = 1 << 19, 16
 
 
 class NgramIndex:
@@ -24,7 +27,7 @@ class NgramIndex:
     """
 
     def __init__(self, starts: Array, fingerprints: Array) -> None:
-        self._starts, self._fingerprints = starts.astype(np.uint32), fingerprints
+        self._starts, self._fingerprints = starts.astype(np.uint32, copy=False), fingerprints
 
     def __len__(self) -> int:
         return len(self._fingerprints) - PADDING
@@ -32,10 +35,8 @@ class NgramIndex:
     @classmethod
     def of(cls, keys: Array) -> "NgramIndex":
         """Index ascending 64-bit hashes."""
-        n_buckets = len(keys) // BUCKET_SIZE + 1
-        buckets = (keys >> np.uint64(32)) * np.uint64(n_buckets) >> np.uint64(32)
-        sizes = np.bincount(buckets.view(np.int64) + 1, minlength=n_buckets + 1)
-        return cls(np.cumsum(sizes), np.pad(keys.astype(np.uint32), (0, PADDING)))
+        starts = _index.bucket_starts(keys, len(keys) // BUCKET_SIZE + 1)
+        return cls(starts, np.pad(keys.astype(np.uint32), (0, PADDING)))
 
     def find(self, keys: Array) -> Array:
         """Return each key's number as int32, or -1."""
@@ -55,14 +56,19 @@ class NgramIndex:
 
 
 class NgramNames:
-    """Each n-gram's kind, and then its name on a line. They are compressed, as only `explain` reads them."""
+    """Each n-gram's kind, and then its name on a line. They are compressed, as only `explain` reads them.
 
-    def __init__(self, count: int, *, plain: Array | None = None, packed: Array | None = None) -> None:
-        self._count, self._plain, self._packed = count, plain, packed
+    `packed` is one zlib stream after another, so that threads can share the work.
+    """
+
+    def __init__(
+        self, count: int, *, plain: Array | None = None, packed: Array | None = None, threads: int = 1
+    ) -> None:
+        self._count, self._plain, self._packed, self._threads = count, plain, packed, threads
 
     @classmethod
-    def of(cls, kinds: Array, name_text: Array) -> "NgramNames":
-        return cls(len(kinds), plain=np.concatenate([kinds, name_text]))
+    def of(cls, kinds: Array, name_text: Array, threads: int = 1) -> "NgramNames":
+        return cls(len(kinds), plain=np.concatenate([kinds, name_text]), threads=threads)
 
     @cached_property
     def packed(self) -> Array:
@@ -70,7 +76,9 @@ class NgramNames:
 
         if self._plain is None:
             return np.asarray(self._packed)
-        return np.frombuffer(zlib_ng.compress(self._plain.data, 1), np.uint8)
+        pieces = np.array_split(self._plain, min(len(self._plain) // STREAM_BYTES + 1, MOST_STREAMS))
+        streams = ordered_map(lambda piece: zlib_ng.compress(piece.data, 1), pieces, self._threads)
+        return np.frombuffer(b"".join(streams), np.uint8)
 
     def at(self, numbers: Array) -> list[str]:
         plain = self._unpacked() if self._plain is None else self._plain
@@ -79,10 +87,12 @@ class NgramNames:
     def _unpacked(self) -> Array:
         from zlib_ng import zlib_ng
 
-        try:
-            plain = zlib_ng.decompressobj().decompress(self.packed.data, memory_limit() // 4)
-        except zlib_ng.error:  # type: ignore[misc]
-            plain = b""
-        if len(plain) < 2 * self._count:
+        plain, rest, room = bytearray(), self.packed.tobytes(), memory_limit() // 4
+        with suppress(zlib_ng.error):  # type: ignore[arg-type]
+            for _ in range(MOST_STREAMS):
+                stream = zlib_ng.decompressobj()
+                plain += stream.decompress(rest, max(room - len(plain), 1))
+                rest = stream.unused_data
+        if rest or len(plain) < 2 * self._count:
             raise NbsvmError("the model is damaged: its n-grams' names cannot be read. Copy or create it again.")
         return np.frombuffer(plain, np.uint8)

@@ -3,13 +3,14 @@
 import re
 import threading
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from nbsvm_cli.core.rows import Array
+import numpy as np
+
+from nbsvm_cli.core.rows import Array, pointers
 from nbsvm_cli.errors import NbsvmError, import_extra
 from nbsvm_cli.text import _tokens
 
@@ -58,10 +59,10 @@ def split(texts: Sequence[str], mode: str) -> list[list[str]]:
 
 def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     """Cut a corpus into runs of texts that make a good unit of work."""
-    ends = list(accumulate(map((8).__add__, map(len, texts)), initial=0))
+    ends = pointers(np.fromiter(map(len, texts), np.int64, len(texts)) + 8)
     start = 0
     while start < len(texts) or not start:
-        end = bisect_left(ends, ends[start] + BATCH_CHARACTERS)
+        end = int(ends.searchsorted(ends[start] + BATCH_CHARACTERS))
         yield texts[start:end]
         start = end
 

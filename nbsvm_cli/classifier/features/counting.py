@@ -40,9 +40,9 @@ def count_ngrams(texts: Sequence[str], ngrams: Ngrams, min_df: int, *, weighted:
     builder = VocabularyBuilder(ngrams, min_df)
     rows = _numbered_rows(texts, builder, weighted, threads)
     kept, frequencies = builder.numbering.by_count(min_df)
-    features = renumbering(kept, len(builder))
-    del builder.numbering  # the largest table goes before the names are joined
-    names = builder.names()
+    n_ngrams = len(builder)
+    del builder.numbering  # the largest table goes before others come
+    features, names = renumbering(kept, n_ngrams), builder.names()
     all_sizes, all_squares = rows.sizes, square_sums(rows)
     rows = _mapped_in_place(rows, features, threads)
     names = names._replace(numbers=features.take(names.numbers))

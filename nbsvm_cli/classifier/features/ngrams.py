@@ -26,9 +26,10 @@ COMMON_SHARE = 0.3
 class NgramFeatures:
     costly = False
 
-    def __init__(self, count: Callable[[bool], NgramMatrix], weighted: bool, min_df: int) -> None:
+    def __init__(self, count: Callable[[bool], NgramMatrix], weighted: bool, min_df: int, threads: int) -> None:
         """Term weights double the matrix, so they are counted only once some member needs them."""
         self.matrix, self._count, self._min_df, self._made = count(weighted), count, min_df, Cache()
+        self._threads = threads
 
     @classmethod
     def prepare(
@@ -39,7 +40,8 @@ class NgramFeatures:
         def count(weighted: bool) -> NgramMatrix:
             return count_ngrams(texts, ngrams, min_df, weighted=weighted, threads=context.threads)
 
-        return cls(count, any(_norm(member) == TFIDF for member in (settings, *recipe.members)), min_df)
+        weighted = any(_norm(member) == TFIDF for member in (settings, *recipe.members))
+        return cls(count, weighted, min_df, context.threads)
 
     @classmethod
     def load(cls, kind: str, meta: Mapping[str, Json], arrays: Mapping[str, Array], n_columns: int) -> NgramMember:
@@ -114,7 +116,7 @@ class NgramFeatures:
         keys = names.keys.take(places)
         order = np.argsort(keys)
         places, index = places.take(order), NgramIndex.of(keys.take(order))
-        own = NgramNames.of(names.kinds.take(places), names.text_at(places)) if named else None
+        own = NgramNames.of(names.kinds.take(places), names.text_at(places), self._threads) if named else None
         return names.numbers.take(places), index, own
 
     def weighting(

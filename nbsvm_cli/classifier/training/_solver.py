@@ -5,9 +5,9 @@ It minimises |w|^2 / 2 + sum_i C_i max(0, 1 - y_i w . x_i)^2, where x_ij = facto
 feature is 1. It keeps weights_j = scale_j * w_j in place of w, and so needs only squares_j = scale_j^2. Every class,
 fold and alpha then reads the same 4 bytes an entry, where liblinear needs 16 written anew.
 
-The bias is b = first_bias + sum_i y_i dual_i. As every row moves it, it would follow the last few rows of a pass. So it
-takes only a share of each step, its `pace`, and the same share of what it then lacks after each pass. That is the method
-of multipliers, which has the same solution.
+The bias is first_bias + sum_i y_i dual_i. As every row moves it, it would follow the last few rows of a pass. So it
+takes only a share of each step, its `pace`, and after each pass the same share of what it then lacks. That is the
+method of multipliers, which has the same solution.
 
 A class's work follows the rows that it trains on: only the features that it has touched are set, read out and cleared.
 """
@@ -73,7 +73,9 @@ def dot(matrix: Sparse, example: cython.pointer[Example], features: cython.point
     lane: cython.int
     for at in range(example.start, end - 3, 4):
         for lane in range(4):
-            sums[lane] += features[matrix.indices[at + lane]].weight * (matrix.values[at + lane] if matrix.values else 1)
+            sums[lane] += features[matrix.indices[at + lane]].weight * (
+                matrix.values[at + lane] if matrix.values else 1
+            )
     for at in range(end - (example.size & 3), end):
         sums[0] += features[matrix.indices[at]].weight * (matrix.values[at] if matrix.values else 1)
     return (sums[0] + sums[1]) + (sums[2] + sums[3])
@@ -296,7 +298,9 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
             for at in range(starts.indptr[label], starts.indptr[label + 1]):
                 first_duals[starts.indices[at]] = 0
 
-            unfinished += not descend(matrix, examples, n_examples, cython.address(model), tolerances[label], most_passes)
+            unfinished += not descend(
+                matrix, examples, n_examples, cython.address(model), tolerances[label], most_passes
+            )
 
             bias_of[label] = model.bias
             end: longlong = weight_ends[label]

@@ -25,6 +25,7 @@ from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
 
 MOST_TUNED = 60_000_000
+MOST_REUSED = 50_000_000  # characters; with more, the solver's arrays outgrow the gaps that the texts leave
 
 
 class Fitter(NamedTuple):
@@ -61,7 +62,8 @@ class Fitter(NamedTuple):
                 trainer.features(member)
             corpus.texts.clear()
             trainer.task.corpus.texts.clear()
-            return_freed_memory()
+            if trainer.task.n_characters > MOST_REUSED:
+                return_freed_memory()
         return fit(trainer, metadata)
 
     def _trainer(self, corpus: Corpus, threads: int) -> Trainer:
