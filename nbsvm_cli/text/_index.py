@@ -4,10 +4,11 @@
 import cython
 import numpy as np
 from cython import uint, ulonglong
-from cython.cimports.libc.string import memcpy
 from cython.cimports.nbsvm_cli.core._cpu import prefetch, trailing_zeros
 
-AHEAD = cython.declare(cython.const[cython.int], 48)
+AHEAD = cython.declare(cython.const[cython.int], 64)
+# Not `const`: the compiler would unroll its loop and compare one by one, where now it does several at once.
+WINDOW = cython.declare(cython.Py_ssize_t, 8)
 BITS = cython.declare(uint[8], [1, 2, 4, 8, 16, 32, 64, 128])
 
 
@@ -24,15 +25,12 @@ def bucket_of(key: ulonglong, n_buckets: ulonglong) -> ulonglong:
 @cython.nogil
 @cython.exceptval(check=False)
 def first_of_eight(fingerprints: cython.p_const_uint, wanted: uint) -> uint:
-    """Return the place of the first match, or 8. It is written so that the compiler compares four at once."""
-    matches = cython.declare(uint[8])
-    words = cython.declare(ulonglong[4])
+    """Return the place of the first match, or 8."""
+    matches: uint = 0
     place: cython.Py_ssize_t
-    for place in range(8):
-        matches[place] = -cython.cast(uint, fingerprints[place] == wanted) & BITS[place]
-    memcpy(words, matches, 32)
-    bits: ulonglong = words[0] | words[1] | words[2] | words[3]
-    return trailing_zeros(bits | bits >> 32 | 256)
+    for place in range(WINDOW & ~7):  # a multiple of 8 leaves no odd steps to provide for
+        matches |= -cython.cast(uint, fingerprints[place] == wanted) & BITS[place]
+    return trailing_zeros(matches | 256)
 
 
 def bucket_starts(keys: cython.const[ulonglong][::1], n_buckets: uint) -> np.ndarray:

@@ -58,13 +58,15 @@ def split(texts: Sequence[str], mode: str) -> list[list[str]]:
 
 
 def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    """Cut a corpus into runs of texts that make a good unit of work."""
+    """Cut a corpus into runs of texts that make a good unit of work. No texts make one run."""
     ends = pointers(np.fromiter(map(len, texts), np.int64, len(texts)) + 8)
-    start = 0
-    while start < len(texts) or not start:
-        end = int(ends.searchsorted(ends[start] + BATCH_CHARACTERS))
-        yield texts[start:end]
-        start = end
+    count, start = round(ends[-1] / BATCH_CHARACTERS), 0
+    for share in range(1, count):
+        end = int(ends.searchsorted(ends[-1] * share // count))
+        if start < end < len(texts):
+            yield texts[start:end]
+            start = end
+    yield texts[start:]
 
 
 def is_chinese_or_japanese(character: str) -> bool:
