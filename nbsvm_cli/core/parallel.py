@@ -33,15 +33,30 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
     else:
         from concurrent.futures import Future, ThreadPoolExecutor
 
-        pool = ThreadPoolExecutor(threads)
-        pending: deque[Future[Result]] = deque()
+        pool = ThreadPoolExecutor(threads - 1)
+        pending: deque[tuple[Future[Result], Item]] = deque()
+
+        def next_result() -> Result:
+            """Rather than wait, do what no other thread has begun. One more thread would only get in their way."""
+            for place in range(len(pending)):
+                if pending[0][0].done():
+                    break
+                future, item = pending[place]
+                if future.cancel():
+                    pending[place] = (done := Future()), item
+                    try:
+                        done.set_result(work(item))
+                    except Exception as error:
+                        done.set_exception(error)
+            return pending.popleft()[0].result()
+
         try:
             for item in chain(head, source):
-                pending.append(_submit(pool, work, item))
+                pending.append((_submit(pool, work, item), item))
                 if len(pending) > 2 * threads:
-                    yield pending.popleft().result()
+                    yield next_result()
             while pending:
-                yield pending.popleft().result()
+                yield next_result()
             pool.shutdown()  # a fork may follow, which wants no other threads
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
