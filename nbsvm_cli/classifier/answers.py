@@ -75,7 +75,9 @@ class Answerer:
         counts = probabilities.counts()
         ranked = probabilities.top(counts.max(initial=1))[0]
         given = np.arange(ranked.shape[1]) < counts[:, None]
-        return (given & np.isin(ranked, self.keep)).max(axis=1)
+        is_wanted = np.zeros(probabilities.n_classes, bool)
+        is_wanted[list(self.keep)] = True
+        return (given & is_wanted[ranked]).max(axis=1)
 
     def _answers(self, probabilities: Probabilities, documents: Documents) -> Table:
         label = "predicted" if self.append else "label"

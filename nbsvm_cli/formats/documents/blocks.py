@@ -143,6 +143,11 @@ class Block:
         spaced[self.first_cells[:-1]] = False
         return np.logical_or.reduceat(spaced, self.first_cells[:-1]).tolist()
 
+    def views(self) -> Iterator[memoryview]:
+        """Yield every row as it was written, without a copy."""
+        bounds = self.bounds.tolist()
+        return map(memoryview(self.data).__getitem__, map(slice, bounds, bounds[1:]))
+
     def raw(self, rows: Iterable[int]) -> list[bytes]:
         """Return these rows as they were written, with their line ends."""
         data, bounds = self.data, self.bounds.tolist()

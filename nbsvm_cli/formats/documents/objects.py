@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, TypedDict
 
@@ -86,7 +86,7 @@ def object_layout(
 
 
 @lru_cache
-def _quick_decoder(keys: tuple[str, ...]) -> Callable[[str], Any]:
+def _quick_decoder(keys: tuple[str, ...]) -> Callable[[str | memoryview], Any]:
     """Return a strict parser that builds only the values of these keys."""
     import msgspec.json
 
@@ -99,14 +99,14 @@ class Objects(Records):
 
     written: list[str]
 
-    def parse(self) -> None:
+    def parse(self, records: Iterable[str | memoryview]) -> None:
         columns = self.layout.columns
         may_get_labels = not columns.label and self.reading.purpose == "convert"
         decode = _quick_decoder((*(column.name for column in columns.used()), *["label"] * may_get_labels))
         self._whole: dict[int, dict[str, Any]] = {}
         self._fields: list[dict[str, Any]] = []
-        remaining = iter(self.written)
-        while len(self._fields) < len(self.written):
+        remaining = iter(records)
+        while len(self._fields) < len(self.lines):
             try:
                 self._fields.extend(map(decode, remaining))
             except (ValueError, RecursionError):
@@ -146,15 +146,19 @@ class Objects(Records):
 class JsonLines(TextRecords, Objects):
     def __init__(self, reading: Reading, block: Block) -> None:
         super().__init__(reading, block)
-        self.written = self.decoded(0)
-        self.parse()
+        self.fault(block.undecodable_rows(but=()), undecodable(self.layout.encoding.codec))
+        self.parse(block.views())
+
+    @cached_property
+    def written(self) -> list[str]:  # type: ignore[override]
+        return self.block.column(0)[0]
 
 
 class ArrayItems(Objects):
     def __init__(self, reading: Reading, items: Sequence[tuple[int, str]]) -> None:
         super().__init__(reading, [line for line, _ in items])
         self.written = [item for _, item in items]
-        self.parse()
+        self.parse(self.written)
 
 
 def array_items(name: str, content: bytes, encoding: str) -> Iterator[tuple[int, str]]:
