@@ -30,7 +30,7 @@ from nbsvm_cli.formats.documents.reader import TextInput
 def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions, threads: int, runner: Runner) -> None:
     """Train one self-contained model on labelled text.
 
-    TEXT is TSV, CSV, JSON Lines, fastText lines or a folder per class. It holds all rows in memory.
+    TEXT is TSV, CSV, JSON, a workbook, Parquet, fastText lines or a folder per class. It holds all rows in memory.
 
     \b
     Example:

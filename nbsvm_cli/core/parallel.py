@@ -43,7 +43,8 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
                     break
                 future, item = pending[place]
                 if future.cancel():
-                    pending[place] = (done := Future()), item
+                    done: Future[Result] = Future()
+                    pending[place] = done, item
                     try:
                         done.set_result(work(item))
                     except Exception as error:
@@ -62,23 +63,6 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
             pool.shutdown(wait=False, cancel_futures=True)
     if failures:
         raise failures[0]
-
-
-def ahead(items: Iterator[Item], threads: int) -> Iterator[Item]:
-    """Yield the items, which another thread makes a few steps earlier."""
-    if threads == 1:
-        yield from items
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(1)
-    try:
-        pending = deque(_submit(pool, list, islice(items, 1)) for _ in range(3))
-        while found := pending.popleft().result():
-            pending.append(_submit(pool, list, islice(items, 1)))
-            yield from found
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def prompt_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

@@ -15,7 +15,8 @@ def _values(rows: Rows) -> Array:
 def product(left: Rows, right: Rows, width: int, always: Array = _NONE) -> Rows:
     """Return left x right, where right's indices are below `width`.
 
-    Each row has the int32 indices `always` first, even where its value is 0. The others come in no particular order.
+    Each row has the int32 indices `always` first, even where its value is 0. Others that add up to 0 may be left out,
+    and they come in no particular order.
     """
     return Rows(
         *_products.product(

@@ -119,11 +119,7 @@ def hash_words(
 @cython.nogil
 @cython.exceptval(check=False)
 def note_words(
-    found: Found,
-    hashes: cython.p_const_ulonglong,
-    starts: cython.p_const_int,
-    tokens: longlong,
-    longest: cython.int,
+    found: Found, hashes: cython.p_const_ulonglong, starts: cython.p_const_int, tokens: longlong, longest: cython.int
 ) -> longlong:
     ending_here = cython.declare(ulonglong[16])  # the keys of the 1-, 2-, ... grams that end at the current token
     token: longlong
@@ -147,13 +143,12 @@ def note_words(
 def note_words_quickly(
     found: Found, hashes: cython.p_const_ulonglong, starts: cython.p_const_int, tokens: longlong, longest: cython.int
 ) -> longlong:
-    """Each call has the compiler make a copy of the loop, without the tests whose answer it knows there."""
-    if longest == 2 and not found.counts:
-        if found.spans:
-            return note_words(found, hashes, starts, tokens, 2)
-        found.spans = cython.NULL
+    """Each call gets its own copy of the loop, from which the compiler drops the tests that were made here."""
+    if longest != 2 or found.counts:
+        return note_words(found, hashes, starts, tokens, longest)
+    if found.spans:
         return note_words(found, hashes, starts, tokens, 2)
-    return note_words(found, hashes, starts, tokens, longest)
+    return note_words(found, hashes, starts, tokens, 2)
 
 
 @cython.cfunc
@@ -320,18 +315,10 @@ def hash_texts(
     """Return a hash of each document's tokens."""
     keys = np.empty(rows.shape[0] - 1, np.uint64)
     key_of: ulonglong[::1] = keys
-    states = cython.declare(ulonglong[4])
-    lane: cython.int
     row: cython.Py_ssize_t
     with cython.nogil:
         for row in range(rows.shape[0] - 1):
-            at: p_const_uchar = cython.address(text[starts[rows[row]]])
-            size: longlong = starts[rows[row + 1]] - starts[rows[row]] + 1
-            for lane in range(4):  # four hashes of every fourth word, which need not wait for each other
-                states[lane] = (size + lane) * GOLDEN
-            while size > 32:
-                for lane in range(4):
-                    states[lane] = absorb(states[lane], at + 8 * lane, 8)
-                at, size = at + 32, size - 32
-            key_of[row] = hash_bytes(cython.cast(p_const_uchar, states), 32) ^ hash_bytes(at, size)
+            first: longlong = starts[rows[row]]
+            last: longlong = starts[rows[row + 1]]
+            key_of[row] = hash_bytes(cython.address(text[first]), last - first + 1)
     return keys

@@ -73,14 +73,6 @@ class Names(NamedTuple):
         return join_spans(self.text, *self.spans(places))
 
 
-class Numbered(NamedTuple):
-    """A scan, its n-grams' numbers, and the places of those that now need a name."""
-
-    scan: Scan
-    numbers: Array
-    named: Array
-
-
 class VocabularyBuilder:
     """Numbers n-grams as they first come, and counts the documents that hold each.
 
@@ -99,15 +91,7 @@ class VocabularyBuilder:
 
     def add(self, scan: Scan) -> Rows:
         """Take in a batch, and return its rows under the builder's numbers."""
-        return self.name(self.number(scan))
-
-    def number(self, scan: Scan) -> Numbered:
-        """Do the first half of `add`."""
-        return Numbered(scan, *self.numbering.tally(scan.keys, self._min_df))
-
-    def name(self, batch: Numbered) -> Rows:
-        """Do the second half, in which one thread may follow the one that numbers."""
-        scan, numbers, named = batch
+        numbers, named = self.numbering.tally(scan.keys, self._min_df)
         starts, ends, kinds = scan.spans.take(named, axis=0).T
         self._note(numbers.take(named), scan.keys.take(named), kinds, scan.text, starts, ends)
         self.n_documents += len(scan.indptr) - 1

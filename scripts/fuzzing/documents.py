@@ -3,6 +3,7 @@
 import io
 import json
 import unicodedata
+from collections import Counter
 from functools import cache
 from random import Random
 from typing import Any
@@ -117,13 +118,18 @@ def tables(chance: Random) -> bool:
 
 
 def tokens(chance: Random) -> bool:
+    import numpy as np
+
+    from nbsvm_cli.classifier.features.counting import count_ngrams
     from nbsvm_cli.text import tokens
+    from nbsvm_cli.text.index import NgramIndex
     from nbsvm_cli.text.ngrams import Ngrams
 
     alphabet = [
         *chance.choices(SCRIPTS, k=8),
         *(chr(chance.randrange(chance.choice((0x3000, 0x110000)))) for _ in "abc"),
     ]
+    alphabet += [chr(chance.randrange(128)) * chance.choice((1, 17, 33, 70)) for _ in range(chance.randrange(8))]
     texts = ["".join(chance.choices(alphabet, k=chance.choice((0, 1, 5, 80)))) for _ in range(chance.randrange(4))]
     INPUT.write_text(json.dumps(texts))
     spaced = ["".join(map(tokens._spaced, unicodedata.normalize("NFKC", text).lower())) for text in texts]
@@ -131,5 +137,13 @@ def tokens(chance: Random) -> bool:
     assert tokens.split(texts, "space") == [text.encode(errors="replace").decode().split() for text in texts]
     shortest = chance.randint(1, 10)
     characters = chance.choice((None, (shortest, chance.randint(shortest, 10))))
-    Ngrams(chance.choice(("word", "space")), chance.randint(0, 10), characters).scan(texts)
+    ngrams = Ngrams(chance.choice(("word", "space")), chance.choice((2, chance.randint(0, 10))), characters)
+    scan, bare = ngrams.scan(texts), ngrams.scan(texts, counts=False, spans=chance.random() < 0.5)
+    assert scan.keys.tolist() == bare.keys.tolist()
+    matrix = count_ngrams(texts, ngrams, 2, weighted=chance.random() < 0.5, threads=1)
+    shared = sorted(key for key, count in Counter(scan.keys.tolist()).items() if count > 1)
+    assert sorted(matrix.names.keys.tolist()) == shared
+    found = NgramIndex.of(np.array(shared, np.uint64)).find(scan.keys)
+    numbers = {key: number for number, key in enumerate(shared)}
+    assert found.tolist() == [numbers.get(key, -1) for key in scan.keys.tolist()]
     return True

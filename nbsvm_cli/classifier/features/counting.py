@@ -1,17 +1,17 @@
 """A corpus's n-grams as the matrix that the solver reads."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.parallel import ahead, ordered_map
+from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, grown, pointers, renumbering
 from nbsvm_cli.text.ngrams import Ngrams, Scan
 from nbsvm_cli.text.tokens import batches
-from nbsvm_cli.text.vocabulary import Names, Numbered, VocabularyBuilder
+from nbsvm_cli.text.vocabulary import Names, VocabularyBuilder
 from nbsvm_cli.weighting.tfidf import term_weights
 
 HEAPS_POWER = 0.7  # distinct n-grams grow about as this power of the text
@@ -50,23 +50,17 @@ def count_ngrams(texts: Sequence[str], ngrams: Ngrams, min_df: int, *, weighted:
 
 
 def _numbered_rows(texts: Sequence[str], builder: VocabularyBuilder, weighted: bool, threads: int) -> Rows:
-    """Scan on all threads. One more numbers the n-grams, and this one stores them."""
-
     def scan_batch(batch: Sequence[str]) -> tuple[Scan, Array | None]:
         scan = builder.ngrams.scan(batch, counts=weighted)
         return scan, term_weights(scan.counts.astype(np.float32)) if weighted else None
 
-    def numbered() -> Iterator[tuple[Numbered, Array | None]]:
-        for done, (scan, weights) in enumerate(ordered_map(scan_batch, runs, threads)):
-            yield builder.number(scan), weights
-            if not done:  # growing step by step would copy, and double the peak of memory
-                builder.numbering.reserve(int(len(builder) * len(runs) ** HEAPS_POWER))
-
     runs, filled = list(batches(texts)), 0
     sizes: list[Array] = []
     indices, values = np.empty(0, np.int32), np.empty(0, np.float32)
-    for batch, weights in progress.track(ahead(numbered(), min(threads, len(runs))), "counting", total=len(runs)):
-        rows = builder.name(batch)
+    for scan, weights in progress.track(ordered_map(scan_batch, runs, threads), "counting", total=len(runs)):
+        rows = builder.add(scan)
+        if not sizes:  # growing step by step would copy, and double the peak of memory
+            builder.numbering.reserve(int(len(builder) * len(runs) ** HEAPS_POWER))
         entries = slice(filled, filled := filled + len(rows.indices))
         if filled > len(indices):
             room = int(SPARE_ROOM * filled * len(runs) / (len(sizes) + 1))

@@ -73,9 +73,8 @@ def dot(matrix: Sparse, example: cython.pointer[Example], features: cython.point
     lane: cython.int
     for at in range(example.start, end - 3, 4):
         for lane in range(4):
-            sums[lane] += features[matrix.indices[at + lane]].weight * (
-                matrix.values[at + lane] if matrix.values else 1
-            )
+            weight: cython.float = features[matrix.indices[at + lane]].weight
+            sums[lane] += weight * matrix.values[at + lane] if matrix.values else weight
     for at in range(end - (example.size & 3), end):
         sums[0] += features[matrix.indices[at]].weight * (matrix.values[at] if matrix.values else 1)
     return (sums[0] + sums[1]) + (sums[2] + sums[3])
@@ -179,12 +178,14 @@ def descend(
             examples[at], examples[kept] = examples[kept], examples[at]
             kept += 1
         settled_above = 0.5 * sqrt(spread / max(moved, 1))
+        lag: double = model.first_bias + model.dual_sum - model.bias
+        gap += lag * lag / 2
         if gap <= tolerance * total / 2 and active == n_examples:
             return True
         next_gap: double = gap * min(gap / last_gap, 1) if last_gap else gap / 4
         active = kept if next_gap > tolerance * total / 2 else n_examples  # the last pass must see every row
         last_gap = gap
-        model.bias += model.pace * (model.first_bias + model.dual_sum - model.bias)
+        model.bias += model.pace * lag
     return False
 
 
@@ -298,9 +299,8 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
             for at in range(starts.indptr[label], starts.indptr[label + 1]):
                 first_duals[starts.indices[at]] = 0
 
-            unfinished += not descend(
-                matrix, examples, n_examples, cython.address(model), tolerances[label], most_passes
-            )
+            tolerance: double = tolerances[label]
+            unfinished += not descend(matrix, examples, n_examples, cython.address(model), tolerance, most_passes)
 
             bias_of[label] = model.bias
             end: longlong = weight_ends[label]

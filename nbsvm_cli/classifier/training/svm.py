@@ -14,9 +14,9 @@ from nbsvm_cli.weighting.interpolation import interpolate_scores
 from nbsvm_cli.weighting.ratios import log_count_ratio
 
 TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes most of it
-MANY_ROWS, MANY_ROWS_TOLERANCE = 5000, 1.0  # with so many on either side, further passes gain no accuracy
+MANY_ROWS, MANY_ROWS_TOLERANCE = 5000, 1.0  # with so many on each side, further passes gain no accuracy
 MOST_PASSES = 1000
-PACE_ROWS = 30  # the bias moves as if the smaller side had at most so many rows
+PACE_ROWS = 30  # the bias moves as if the smaller side had at most so many rows, of cost 1
 CENTROID_SIZE = 100  # the values that a centroid keeps, where there are shortlists
 CENTROID_POWER = 0.08  # a centroid's length is its class's rows to this power
 
@@ -203,7 +203,7 @@ def solve(
         examples.costs * cost,
         nothing if start is None else start,
         -1.0 if examples.shortlisted else 0.0,  # the rows that a class never sees must score as negatives
-        np.minimum(PACE_ROWS / np.maximum(fewer, 1), 1),
+        PACE_ROWS / np.maximum(fewer * min(cost, 1), PACE_ROWS),
         np.where(fewer < MANY_ROWS, TOLERANCE, MANY_ROWS_TOLERANCE),
         floors,
     )

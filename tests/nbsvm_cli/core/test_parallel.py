@@ -32,6 +32,26 @@ def test_the_earliest_error_wins_whether_of_the_work_or_of_the_input(mapper, wor
     assert results == [1] * (2 + last)
 
 
+def test_the_caller_works_too_and_its_error_waits_for_the_results_before_it():
+    begun, failed, caller = threading.Event(), threading.Event(), threading.current_thread()
+
+    def items():
+        yield from (0, 1)
+        begun.wait(60)
+
+    def work(item):
+        if item == 0:
+            begun.set()
+            return failed.wait(60)
+        failed.set()
+        raise OSError(threading.current_thread() is caller)
+
+    results = ordered_map(work, items(), 2)
+    assert next(results)
+    with pytest.raises(OSError, match="True"):
+        next(results)
+
+
 def test_the_input_is_read_only_a_little_ahead():
     items = iter(range(1000))
     next(ordered_map(abs, items, 2))

@@ -16,10 +16,11 @@ def dense(rows, width):
     return csr_array((rows.values, rows.indices, rows.indptr), shape=(len(rows), width)).toarray()
 
 
-def test_a_product_and_a_transpose_equal_numpys():
-    (left, left_matrix), (right, right_matrix) = made_up(30, 12, 0), made_up(12, 40, 1)
+@pytest.mark.parametrize("inner", [12, 50])  # with 50, about half of the rows are read off in order
+def test_a_product_and_a_transpose_equal_numpys(inner):
+    (left, left_matrix), (right, right_matrix) = made_up(30, inner, 0), made_up(inner, 40, 1)
     assert_allclose(dense(product(left, right, 40), 40), left_matrix @ right_matrix, rtol=1e-5)
-    assert_allclose(dense(transposed(left, 12), 30), left_matrix.T)
+    assert_allclose(dense(transposed(left, inner), 30), left_matrix.T)
 
 
 def test_a_product_lists_the_indices_asked_for_first_and_once():

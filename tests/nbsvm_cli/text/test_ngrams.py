@@ -39,6 +39,16 @@ def test_counts_equal_a_slow_versions(longest, chars):
     assert counted(Ngrams("word", longest, chars), texts) == [slow_counts(text, longest, chars) for text in texts]
 
 
+@pytest.mark.parametrize(("counts", "spans"), [(False, False), (False, True), (True, False)])
+def test_each_of_thousands_of_texts_has_its_own_distinct_ngrams(counts, spans):
+    chance, ngrams = random.Random(0), Ngrams("word", 2)
+    texts = [" ".join(chance.choices("abc", k=3)) if row % 4095 else "a rare one" for row in range(9000)]
+    texts[5000] = " ".join(f"a-long-word{chance.randrange(20_000)}" for _ in range(30_000))
+    scan, alone = ngrams.scan(texts, counts=counts, spans=spans), {text: ngrams.scan([text]) for text in set(texts)}
+    assert np.diff(scan.indptr).tolist() == [len(slow_counts(text.replace("-", " - "), 2, None)) for text in texts]
+    assert np.array_equal(scan.keys, np.concatenate([alone[text].keys for text in texts]))
+
+
 def test_character_ngrams_run_across_chinese_and_japanese_characters():
     assert set(counted(Ngrams("word", 0, (3, 3)), ["良い映画ok"])[0]) == {
         "[_良い]",

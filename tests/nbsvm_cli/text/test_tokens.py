@@ -63,6 +63,20 @@ def test_tokens_equal_a_slow_tokenisers(alphabet):
     assert tokens.split(texts, "space") == [text.encode(errors="replace").decode().split() for text in texts]
 
 
+@pytest.mark.parametrize("letter", "Aé語😀")
+def test_tokens_of_any_length_are_cut_at_any_place_in_a_block(letter):
+    ascii = "".join(map(chr, range(128)))
+    texts = [
+        f"{letter}{' ' * gap}{'Bc3'[size % 3] * size}{end}"
+        for gap in (0, 1, 63)
+        for size in range(200)
+        for end in ("", "!x")
+    ]
+    texts += [ascii[start:] + letter + ascii[:start] for start in range(128)]
+    assert tokens.split(texts, "word") == list(map(slow_words, texts))
+    assert tokens.split(texts, "space") == [text.split() for text in texts]
+
+
 def test_every_character_that_composes_with_the_one_before_is_known():
     pairs = (unicodedata.decomposition(chr(code)).split() for code in range(sys.maxunicode + 1))
     texts = ["".join(chr(int(code, 16)) for code in pair) for pair in pairs if pair and pair[0][0] != "<"]
@@ -75,10 +89,12 @@ def test_a_sample_of_all_characters():
     assert tokens.split(texts, "word") == list(map(slow_words, texts))
 
 
-def test_batches_cover_the_corpus_in_order():
-    texts = [str(number) * 30_000 for number in range(50)]
+@pytest.mark.parametrize("sizes", [[30_000] * 50, [1, 3_000_000, 1, 1], [3_000_000] * 2])
+def test_batches_cover_the_corpus_in_order(sizes):
+    texts = [str(number % 10) * size for number, size in enumerate(sizes)]
     parts = list(tokens.batches(texts))
     assert len(parts) > 1
+    assert all(parts)
     assert [text for part in parts for text in part] == texts
 
 

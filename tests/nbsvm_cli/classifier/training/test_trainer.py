@@ -66,6 +66,16 @@ def test_the_default_tolerance_leaves_scores_close_to_the_optimum(rows, corpus_o
     assert_allclose(*first_fold(corpus_of(rows(1000, classes=2)), MEMBERS[0]), atol=0.05)
 
 
+@pytest.mark.parametrize("cost", [0.001, 1, 30])
+def test_many_rows_leave_no_shift_in_the_scores_whatever_rows_come_last(cost, rows, corpus_of, monkeypatch):
+    monkeypatch.setattr(svm, "MANY_ROWS", 500)
+    for seed in range(4):
+        member = MEMBERS[0]._replace(cost=cost, beta=1.0)
+        found, expected = first_fold(corpus_of(rows(1500, classes=2, seed=seed)), member)
+        assert abs(np.mean(found - expected)) < 0.05 * expected.std()
+        assert np.corrcoef(found, expected)[0, 1] > 0.99
+
+
 @pytest.mark.parametrize("classes", [2, 3, 12])
 @pytest.mark.parametrize("members", [*([member] for member in MEMBERS), [*MEMBERS, MEMBERS[0]._replace(alpha=2.0)]])
 def test_a_model_scores_new_text_as_the_definition_does_before_its_bias(members, classes, rows, corpus_of, exact):
