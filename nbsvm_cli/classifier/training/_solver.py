@@ -137,10 +137,15 @@ def descend(
     tolerance: double,
     most_passes: cython.int,
 ) -> cython.bint:
-    """Run until the duality gap is within `tolerance` of the objective, and say whether it came so far."""
+    """Run until the duality gap is within `tolerance` of the objective, and say whether it came so far.
+
+    The last pass sees every row, and its steps fade to nothing. Like an average over the pass, that keeps the last few
+    rows from shifting all scores through the features that most rows have.
+    """
     active: longlong = n_examples
     settled_above: double = 0.3  # a row with no weight and a gradient above this is set aside
     last_gap: double = 0
+    fading: double = 0  # above 0 in a pass that may be the last
     random: ulonglong = 1
     at: longlong
     while most_passes > 0:
@@ -172,6 +177,7 @@ def descend(
                 if example.curvature == 0:
                     example.curvature = curvature(example, touch(matrix, example, model), model.pace)
                 step: double = max(-gradient / example.curvature, -example.dual)
+                step *= 1 - at * fading
                 example.dual += step
                 total += example.dual
                 move(matrix, example, step, model)
@@ -180,10 +186,13 @@ def descend(
         settled_above = 0.5 * sqrt(spread / max(moved, 1))
         lag: double = model.first_bias + model.dual_sum - model.bias
         gap += lag * lag / 2
-        if gap <= tolerance * total / 2 and active == n_examples:
+        if gap <= tolerance * total / 2 and fading:
             return True
         next_gap: double = gap * min(gap / last_gap, 1) if last_gap else gap / 4
-        active = kept if next_gap > tolerance * total / 2 else n_examples  # the last pass must see every row
+        if next_gap > tolerance * total / 2:
+            active, fading = kept, 0
+        else:
+            active, fading = n_examples, 1.0 / max(n_examples, 1)
         last_gap = gap
         model.bias += model.pace * lag
     return False
