@@ -78,6 +78,10 @@ class KeyNumbering:
         halves = pairs.view(np.int32)  # little-endian: the count is the upper half
         return halves[::2].copy(), ~halves[1::2]
 
+    def close(self) -> None:
+        """Free the keys and counts. Only `size` is of use afterwards."""
+        del self._slots
+
     def reserve(self, most: int) -> None:
         """Make room for this many keys in all."""
         if most > MAX_INDEX:

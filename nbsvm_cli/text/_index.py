@@ -8,7 +8,7 @@ from cython.cimports.nbsvm_cli.core._cpu import prefetch, trailing_zeros
 
 AHEAD = cython.declare(cython.const[cython.int], 64)
 # Not `const`: the compiler would unroll its loop and compare one by one, where now it does several at once.
-WINDOW = cython.declare(cython.Py_ssize_t, 8)
+EIGHT = cython.declare(cython.Py_ssize_t, 8)
 BITS = cython.declare(uint[8], [1, 2, 4, 8, 16, 32, 64, 128])
 
 
@@ -28,7 +28,7 @@ def first_of_eight(fingerprints: cython.p_const_uint, wanted: uint) -> uint:
     """Return the place of the first match, or 8."""
     matches: uint = 0
     place: cython.Py_ssize_t
-    for place in range(WINDOW & ~7):  # a multiple of 8 leaves no odd steps to provide for
+    for place in range(EIGHT & ~7):  # a multiple of 8 leaves no odd steps to provide for
         matches |= -cython.cast(uint, fingerprints[place] == wanted) & BITS[place]
     return trailing_zeros(matches | 256)
 

@@ -143,7 +143,10 @@ def note_words(
 def note_words_quickly(
     found: Found, hashes: cython.p_const_ulonglong, starts: cython.p_const_int, tokens: longlong, longest: cython.int
 ) -> longlong:
-    """Each call gets its own copy of the loop, from which the compiler drops the tests that were made here."""
+    """Do `note_words`, with the usual cases called apart.
+
+    Even the two equal calls get a copy of the loop each, from which the compiler drops the tests that were made here.
+    """
     if longest != 2 or found.counts:
         return note_words(found, hashes, starts, tokens, longest)
     if found.spans:

@@ -14,7 +14,7 @@ from nbsvm_cli.formats.container import checked, narrowest, stored_pointers
 from nbsvm_cli.text import _index
 from nbsvm_cli.text.vocabulary import display_names
 
-PADDING = 4
+PADDING = 4  # zeros after the fingerprints, in stored files too, so that even an empty bucket starts inside them
 BUCKET_SIZE = 3  # on average
 STREAM_BYTES, MOST_STREAMS = 1 << 19, 16
 

@@ -40,9 +40,8 @@ def count_ngrams(texts: Sequence[str], ngrams: Ngrams, min_df: int, *, weighted:
     builder = VocabularyBuilder(ngrams, min_df)
     rows = _numbered_rows(texts, builder, weighted, threads)
     kept, frequencies = builder.numbering.by_count(min_df)
-    n_ngrams = len(builder)
-    del builder.numbering  # the largest table goes before others come
-    features, names = renumbering(kept, n_ngrams), builder.names()
+    builder.numbering.close()  # the largest table goes before others come
+    features, names = renumbering(kept, len(builder)), builder.names()
     all_sizes, all_squares = rows.sizes, square_sums(rows)
     rows = _mapped_in_place(rows, features, threads)
     names = names._replace(numbers=features.take(names.numbers))

@@ -13,8 +13,9 @@ from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.weighting.interpolation import interpolate_scores
 from nbsvm_cli.weighting.ratios import log_count_ratio
 
-TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes most of it
-MANY_ROWS, MANY_ROWS_TOLERANCE = 5000, 1.0  # with so many on each side, further passes gain no accuracy
+TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes much of it
+# With so many rows in a class and outside it, held-out ones too, further passes gain no accuracy.
+MANY_ROWS, MANY_ROWS_TOLERANCE = 5000, 1.0
 MOST_PASSES = 1000
 PACE_ROWS = 30  # the bias moves as if the smaller side had at most so many rows, of cost 1
 CENTROID_SIZE = 100  # the values that a centroid keeps, where there are shortlists
@@ -69,7 +70,7 @@ class Problems(NamedTuple):
     costs: Array
     start: Rows  # the duals to start from
     first_bias: float
-    paces: Array
+    paces: Array  # the share of each step that a class's bias takes
     tolerances: Array
     floors: Array  # a weight that is no larger is dropped
 

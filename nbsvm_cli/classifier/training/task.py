@@ -108,4 +108,5 @@ class Task:
 
 def _median(values: Array) -> float:
     """np.median would import numpy.ma, which takes 6 ms."""
-    return float(np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].mean())
+    low, high = np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].tolist()
+    return float(low + (high - low) / 2)  # their sum might overflow

@@ -19,7 +19,9 @@ MISSING: Any = object()
 _SPACE = re.compile(r"\s*")
 # Numbers stay as written, since 1.10 may be a label. NaN and raw control characters are not JSON, but are common.
 _AS_WRITTEN = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-_AS_VALUES = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+_AS_VALUES = json.JSONDecoder(  # int() refuses thousands of digits
+    parse_int=lambda digits: int(digits) if len(digits) < 300 else digits, parse_constant=lambda _: None, strict=False
+)
 
 
 def parse_object(record: str, decoder: json.JSONDecoder = _AS_WRITTEN) -> dict[str, Any]:

@@ -105,3 +105,8 @@ def test_a_folders_paths_are_added_only_on_request_and_under_a_header(nbsvm, tic
 def test_a_first_line_with_a_tab_or_some_json_is_still_a_text(line, nbsvm, tickets):
     expected = nbsvm("classify", tickets, "--scores", "--format", "lines", input=line)
     assert nbsvm("classify", tickets, "--scores", input=line) == expected
+
+
+def test_a_json_number_of_thousands_of_digits_is_copied_to_csv(nbsvm, tickets):
+    row = f'{{"text": "refund", "n": {"7" * 5000}}}\n'
+    assert f",{'7' * 5000}," in nbsvm("classify", tickets, "--append", "--output-format", "csv", input=row)

@@ -108,3 +108,9 @@ def test_a_solver_that_runs_out_of_passes_says_so(nbsvm, rows, tsv, monkeypatch)
     assert "ran out" not in nbsvm.run("fit", tsv(rows(90)), "-o", "model").stderr
     monkeypatch.setattr(svm, "MOST_PASSES", 1)
     assert "ran out" in nbsvm.run("fit", tsv(rows(90)), "--ngrams", 1, "-c", 1000, "-o", "model").stderr
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_equal_weights_count_as_1_however_large(count, rows, corpus_of):
+    corpus = corpus_of(rows(count))._replace(weights=np.full(count, 1e308))
+    assert Task(corpus, Recipe()).counts.tolist() == [1] * count
