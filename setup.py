@@ -11,6 +11,8 @@ checked = bool(os.environ.get("NBSVM_CHECKED"))
 flags = ["-O3", "-g0", "-fno-math-errno", "-ffp-contract=off"]
 # Only functions marked so are inlined: a loop in a function of its own has all the registers.
 flags += ["-fno-inline-functions", "-fno-inline-small-functions", "-fno-inline-functions-called-once"]
+# Else an edit elsewhere may lay a short loop across two cache lines, which can slow it by a quarter.
+flags += ["-falign-loops=64"]
 extensions = [
     Extension(".".join(source.with_suffix("").parts), [str(source)], extra_compile_args=flags)
     for source in sorted(Path().glob("*_cli/**/_[a-z]*.py"))
