@@ -48,8 +48,8 @@ class Probabilities(NamedTuple):
             places = np.sort(np.argpartition(-values, count - 1, axis=1)[:, :count], axis=1)
             order = np.argsort(-np.take_along_axis(values, places, axis=1), axis=1, kind="stable")
             places = np.take_along_axis(places, order, axis=1)
-        classes = places if self.candidates is None else np.take_along_axis(self.candidates, places, axis=1)
-        return classes, np.take_along_axis(values, places, axis=1)
+        rows = np.arange(len(values))[:, None]
+        return places if self.candidates is None else self.candidates[rows, places], values[rows, places]
 
     def of(self, classes: Array | int, rows: Array | None = None) -> Array:
         """Return the probability of classes[k] in rows[k]. By default there is one pair for each row."""

@@ -75,8 +75,8 @@ class KeyNumbering:
         pairs = np.empty(self.size + 1, np.uint64)
         pairs = pairs[: _table.counted(self._slots, min(max(least, 1), MAX_INDEX), pairs)]
         pairs.sort()
-        halves = pairs.view(np.int32)  # little-endian: the count is the upper half
-        return halves[::2].copy(), ~halves[1::2]
+        numbers, counts = pairs.view(np.int32).reshape(-1, 2).T  # little-endian: the count is the upper half
+        return numbers, np.invert(counts, out=counts)  # no copies, as `fit`'s memory is at its peak here
 
     def close(self) -> None:
         """Free the keys and counts. Only `size` is of use afterwards."""

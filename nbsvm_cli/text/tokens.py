@@ -59,6 +59,9 @@ def split(texts: Sequence[str], mode: str) -> list[list[str]]:
 
 def batches(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     """Cut a corpus into runs of texts that make a good unit of work. No texts make one run."""
+    if len(texts) < 2:  # a caller with one text at a time would feel the arrays below
+        yield texts
+        return
     ends = pointers(np.fromiter(map(len, texts), np.int64, len(texts)) + 8)
     count, start = round(ends[-1] / BATCH_CHARACTERS), 0
     for share in range(1, count):

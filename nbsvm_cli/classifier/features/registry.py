@@ -1,6 +1,7 @@
 """The feature kinds by name. A kind's module is imported only when a recipe or a model file has the kind."""
 
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -52,7 +53,10 @@ def options_of(name: str) -> tuple[Option, ...]:
 
 
 def _imported(target: object) -> Any:
-    if not isinstance(target, str):
-        return target
+    return _named(target) if isinstance(target, str) else target
+
+
+@cache
+def _named(target: str) -> Any:
     module, _, name = target.partition(":")
     return getattr(import_module(module), name)
