@@ -1,5 +1,6 @@
 """Opening inputs, and writing outputs so that a file is either the old one or the whole new one."""
 
+import fcntl
 import io
 import os
 import re
@@ -10,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import Any, BinaryIO, NamedTuple, cast
+from typing import IO, Any, BinaryIO, NamedTuple, cast
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import MAX_LINE_BYTES
@@ -51,6 +52,7 @@ def open_input(source: Input) -> Iterator[io.BufferedReader]:
                 stream = io.BytesIO(source.content)
             else:
                 stream = _stdin() if source == "-" else stack.enter_context(open(source, "rb"))
+                _widen_pipe(stream)
                 stream = stack.enter_context(decompressed(stream))
         yield stream
 
@@ -58,6 +60,12 @@ def open_input(source: Input) -> Iterator[io.BufferedReader]:
 def _stdin() -> io.BufferedReader:
     stream: Any = sys.stdin.buffer
     return stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # an embedding program may replace stdin
+
+
+def _widen_pipe(stream: IO[bytes]) -> None:
+    """Let a pipe hold a whole block. In batches of its usual 64 KiB, `classify` would take twice as long."""
+    with suppress(AttributeError, OSError):  # not Linux, not a pipe, or more than this user may have
+        fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, BLOCK_BYTES)
 
 
 @contextmanager

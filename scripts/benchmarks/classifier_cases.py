@@ -58,6 +58,7 @@ def formats() -> Iterator[Case]:
         yield Case(f"classify {name}", "imdb10", command, Peer("nbsvm, one thread", f"{command} --threads 1"))
     yield Case("classify CSV, --append", "imdb10", classify("imdb", "imdb10.test.csv", "--append", "out.csv"), lines)
     yield Case("classify Parquet", "imdb10", classify("imdb", "imdb10.test.parquet"), lines)
+    yield Case("classify a pipe", "imdb10", "cat imdb10.test.txt | nbsvm classify imdb.fit > out", lines)
     plain = Peer("nbsvm, TSV", classify("imdb", "imdb.test.tsv"))
     yield Case("classify a pipe", "imdb", "cat imdb.test.tsv | nbsvm classify imdb.fit > out", plain)
     for name, suffix in (("gzip", "tsv.gz"), ("a JSON array", "json"), ("xlsx", "xlsx")):
