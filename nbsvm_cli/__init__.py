@@ -29,8 +29,15 @@ def fit(
     return fit(texts, labels, sample_weight, groups, options)
 
 
-def load(path: str | PathLike[str]) -> "Classifier":
-    """Load a saved model. Raises nbsvm_cli.errors.NbsvmError if the file is not one, or is damaged."""
-    from nbsvm_cli.classifier.model import Classifier
+def load(path: str | PathLike[str], *, threads: int | None = None) -> "Classifier":
+    """Load a saved model. Raises nbsvm_cli.errors.NbsvmError if the file is not one, or is damaged.
 
-    return Classifier.load(fspath(path))
+    The model spreads many texts over all cores, or over so many `threads`.
+    """
+    from nbsvm_cli.classifier.arguments import THREADS
+    from nbsvm_cli.classifier.model import Classifier
+    from nbsvm_cli.core.options import for_python
+
+    with for_python():
+        threads = None if threads is None else THREADS.check(threads)
+    return Classifier.load(fspath(path)).with_threads(threads)

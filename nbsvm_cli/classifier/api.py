@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from nbsvm_cli.classifier.arguments import checked_texts, is_missing, listed
+from nbsvm_cli.classifier.arguments import THREADS, checked_texts, is_missing, listed
 from nbsvm_cli.classifier.corpus import corpus_of
 from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.options import plan_and_reading
 from nbsvm_cli.classifier.training.fitting import Fitter
 from nbsvm_cli.core.blas import one_blas_thread
-from nbsvm_cli.core.options import Flag, Name, Option, Whole, checked, for_python
+from nbsvm_cli.core.options import Flag, Name, Option, checked, for_python
 from nbsvm_cli.core.parallel import available_cores
 from nbsvm_cli.formats.documents.label_cells import LabelParser
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -20,7 +20,6 @@ from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
 from nbsvm_cli.text.repeats import fingerprints
 
-THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
 OWN_OPTIONS = (
     Option("label_sep", Name(), "Each label is a string of several, joined by this."),
     Option("exact_labels", Flag(), "Keep labels apart that differ only in case or form."),
@@ -31,12 +30,13 @@ OWN_OPTIONS = (
 def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[str, Any]) -> Classifier:
     with for_python(), one_blas_thread():
         own = checked(OWN_OPTIONS, {option.name: options.pop(option.name, None) for option in OWN_OPTIONS})
-        threads = own.pop("threads", None) or available_cores()
+        asked = own.pop("threads", None)
+        threads = asked or available_cores()
         plan, reading = plan_and_reading(options, TextOptions(**own))
         batch = _documents(checked_texts(texts), labels, sample_weight, groups, reading.label_sep)
         keys = fingerprints(batch.texts, plan.recipe.tokens, threads)
         corpus = corpus_of(batch.name, [(batch, keys)], reading, plan.recipe)
-        return Fitter(plan, Cache(), reading.to_stored())(corpus, threads)
+        return Fitter(plan, Cache(), reading.to_stored())(corpus, threads).with_threads(asked)
 
 
 def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separator: str | None) -> Documents:

@@ -1,9 +1,13 @@
-"""Checking the lists that Python callers give: texts, labels, weights and groups."""
+"""Checking what Python callers give: texts, labels, weights, groups and threads."""
 
 import math
 from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import Any
+
+from nbsvm_cli.core.options import Option, Whole
+
+THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
 
 
 def listed(name: str, items: Any, length: int | None = None) -> list[Any]:

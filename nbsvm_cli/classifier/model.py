@@ -61,14 +61,18 @@ class Classifier:
     def _is_costly(self) -> bool:
         return any(kind_of(member.kind).costly for member in self.members)
 
-    def on_threads(self, threads: int) -> tuple["Classifier", int]:
-        """Return the model, and how many threads should call it, for this many to be at work.
-
-        A costly model spreads even one block of texts over threads of its own: by default, one for each core.
-        """
+    def with_threads(self, threads: int | None) -> "Classifier":
+        """Return the model, to spread each call's texts over this many threads, or over all cores."""
         model = copy(self)
         model._threads = threads
-        return model, 1 if self._is_costly else threads
+        return model
+
+    def on_threads(self, threads: int) -> tuple["Classifier", int]:
+        """Return the model, and how many threads should call it, for this many to be at work on blocks of texts.
+
+        Only a costly model gains from spreading one block over threads of its own.
+        """
+        return (self.with_threads(threads), 1) if self._is_costly else (self.with_threads(1), threads)
 
     def __repr__(self) -> str:
         kinds = ", ".join(dict.fromkeys(member.kind for member in self.members))
@@ -132,7 +136,7 @@ class Classifier:
     def probabilities(self, texts: Sequence[str]) -> Probabilities:
         most = MOST_SCORES // len(self.shortlist.fillers if self.shortlist else self.classes) + 1
         most = min(most, MOST_COSTLY_TEXTS) if self._is_costly else most
-        threads = (self._threads or available_cores()) if self._is_costly else 1
+        threads = (self._threads or available_cores()) if len(texts) > 1 else 1
         runs = (run[start : start + most] for run in batches(texts) for start in range(0, len(run) or 1, most))
         return Probabilities.stack(list(ordered_map(self._probabilities, map(Batch, runs), threads)))
 

@@ -88,8 +88,9 @@ def python() -> Iterator[Case]:
         command = Peer("nbsvm fit", recipe(data, "fit"))
         yield Case("nbsvm_cli.fit", data, f"{PROGRAM} api_fit {data}.train.tsv", command)
         yield Case("NbsvmClassifier.fit", data, f"{PROGRAM} api_estimator {data}.train.tsv", command)
-    command = Peer("nbsvm classify", classify("imdb", "imdb.test.tsv"))
-    yield Case("model.predict", "imdb", f"{PROGRAM} api_predict imdb.fit imdb.test.tsv", command)
+    for data in ("imdb", "tweet-emoji"):
+        command = Peer("nbsvm classify", classify(data, f"{data}.test.tsv"))
+        yield Case("model.predict", data, f"{PROGRAM} api_predict {data}.fit {data}.test.tsv", command)
     scikit = Peer("scikit-learn", f"{PROGRAM} scikit_call sst2.train.tsv")
     yield Case("model.predict, one call", "sst2", f"{PROGRAM} api_call sst2.fit", scikit)
 

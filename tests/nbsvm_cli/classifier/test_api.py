@@ -4,6 +4,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import nbsvm_cli
 from nbsvm_cli.classifier.summary import summary
+from nbsvm_cli.core import parallel
 from nbsvm_cli.core.blas import one_blas_thread
 
 
@@ -17,6 +18,23 @@ def test_the_model_does_not_depend_on_the_callers_blas_threads(rows, work):
         with threadpool_limits(threads):
             nbsvm_cli.fit(texts, labels, ngrams=1).save(work / str(threads))
     assert (work / "1").read_bytes() == (work / "2").read_bytes()
+
+
+@pytest.mark.parametrize(("threads", "spread"), [(1, False), (3, True)])
+def test_many_texts_get_their_single_answers_on_the_threads_asked_for(rows, work, monkeypatch, threads, spread):
+    labels, texts = zip(*rows(300), strict=True)
+    fitted = nbsvm_cli.fit(texts, labels, threads=threads)
+    fitted.save(work / "model")
+    expected = [fitted.predict([text], scores=True)[0] for text in texts]
+    submitted, submit = [], parallel._submit
+    monkeypatch.setattr(parallel, "_submit", lambda *job: submitted.append(job) or submit(*job))
+    monkeypatch.setattr("nbsvm_cli.text.tokens.BATCH_CHARACTERS", 500)
+    for model in (fitted, nbsvm_cli.load(work / "model", threads=threads)):
+        submitted.clear()
+        assert model.predict(texts, scores=True) == expected
+        assert bool(submitted) == spread
+    with pytest.raises(ValueError, match="threads"):
+        nbsvm_cli.load(work / "model", threads=0)
 
 
 def test_overlapping_fits_keep_one_blas_thread_and_then_give_the_others_back():
