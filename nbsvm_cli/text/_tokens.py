@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import cython
 import numpy as np
-from cython import longlong, uchar, ulonglong
+from cython import longlong, p_uchar, p_uint, p_ushort, uchar, ulonglong
 from cython.cimports.cpython.bytearray import PyByteArray_AS_STRING, PyByteArray_FromStringAndSize, PyByteArray_Resize
 from cython.cimports.cpython.bytes import PyBytes_AS_STRING
 from cython.cimports.cpython.unicode import PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
@@ -16,18 +16,25 @@ Character = cython.fused_type(cython.uchar, cython.ushort, cython.uint)
 SPACE = cython.declare(cython.const[uchar], 32)
 DELETE = cython.declare(cython.const[uchar], 127)
 PADDING = cython.declare(cython.const[longlong], 128)  # `cut` works on blocks of 64 bytes, and copies as many at once
-GATHER = cython.declare(
-    cython.const[ulonglong], 0x0102040810204080
-)  # times this, each byte's lowest bit lands in the top byte
+# Times this, each byte's lowest bit lands in the top byte.
+GATHER = cython.declare(cython.const[ulonglong], 0x0102040810204080)
+RUN = cython.declare(cython.const[longlong], 32)  # characters
+CACHED = cython.declare(cython.const[cython.uint], 0x10000)  # code points
 
 
-def respell(texts: list, spellings: list, spell: Callable, normalize: Callable) -> tuple:
+def empty_cache() -> np.ndarray:
+    """Return a word for each character: up to seven bytes of spelling, and on top 128 * its flag + its length + 1."""
+    return np.zeros(CACHED, np.uint64)
+
+
+def respell(texts: list, cache: ulonglong[::1], spell: Callable, normalize: Callable) -> tuple:
     """Return the texts, each with a space after it, as one buffer of UTF-8, and where each ends.
 
-    ASCII is copied. For the rest, spell(character) gives a flag byte and then the spelling; `spellings` caches it by
-    code point. A flag of 1 says that it depends on the neighbours, and the text is then done from normalize(text).
+    ASCII stays. For the rest, spell(character) gives a flag byte and then the spelling, which `cache` keeps.
+    A flag of 1 says that it depends on the neighbours, and the text is then done from normalize(text).
     """
-    buffer = PyByteArray_FromStringAndSize(cython.NULL, sum(map(len, texts)) + len(texts) + PADDING)
+    spellings: cython.p_ulonglong = cython.address(cache[0])
+    buffer = PyByteArray_FromStringAndSize(cython.NULL, sum(map(len, texts)) + len(texts) + PADDING + 8 * RUN)
     ends = np.empty(len(texts), np.int64)
     end_of: longlong[::1] = ends
     size: longlong = 0
@@ -57,62 +64,89 @@ def reserve(buffer: bytearray, size: longlong) -> cython.p_char:
 
 @cython.cfunc
 @cython.inline
-def copy_ascii(characters: cython.pointer[Character], size: longlong, out: cython.p_char) -> longlong:
-    """Copy characters up to the first beyond ASCII, and return their number."""
-    run = cython.declare(uchar[32])
+@cython.exceptval(check=False)
+def cached_length(spellings: cython.p_const_ulonglong, code: cython.uint, normalized: cython.bint) -> ulonglong:
+    """Return the length of a character's spelling, or 8 or more if the cache cannot serve."""
+    top: ulonglong = spellings[code] >> 56 if code < CACHED else 0
+    return (top & 127 if normalized else top) - 1  # an empty word wraps around
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def respell_cached(
+    characters: cython.pointer[Character],
+    count: longlong,
+    spellings: cython.p_const_ulonglong,
+    normalized: cython.bint,
+    out: cython.p_char,
+    size: cython.p_longlong,
+) -> longlong:
+    """Copy runs of ASCII, and then spell one more run as far as the cache serves. Return the number of characters.
+
+    `out` needs room after size[0] for all characters as ASCII, and for eight bytes each of the last run.
+    """
+    run = cython.declare(uchar[32])  # RUN
     done: longlong = 0
+    written: longlong = size[0]
     at: cython.Py_ssize_t
-    while done + 32 <= size:  # the compiler does many at once
+    while done + RUN <= count:  # the compiler does many at once
         bits: Character = 0
-        for at in range(32):
+        for at in range(RUN):
             bits |= characters[done + at]
             run[at] = characters[done + at]
         if bits >= 128:
             break
-        memcpy(out + done, run, 32)
-        done += 32
-    while done < size and characters[done] < 128:
-        out[done] = characters[done]
-        done += 1
+        memcpy(out + written, run, RUN)
+        done, written = done + RUN, written + RUN
+    end: longlong = min(done + RUN, count)
+    while done < end:
+        length: ulonglong = cached_length(spellings, characters[done], normalized)
+        if length >= 8:
+            break
+        memcpy(out + written, spellings + characters[done], 8)
+        done, written = done + 1, written + length
+    size[0] = written
     return done
 
 
 @cython.cfunc
 @cython.exceptval(-2)
 def respell_one(
-    text: str, buffer: bytearray, size: longlong, spellings: list, spell: Callable, normalized: cython.bint
+    text: str,
+    buffer: bytearray,
+    size: longlong,
+    spellings: cython.p_ulonglong,
+    spell: Callable,
+    normalized: cython.bint,
 ) -> longlong:
     count: longlong = len(text)
     width: cython.int = PyUnicode_KIND(text)
     data: cython.p_void = PyUnicode_DATA(text)
-    cached: cython.uint = len(spellings)
-    out: cython.p_char = reserve(buffer, size + count)  # there is always room for the rest to be ASCII
     at: longlong = 0
-    copied: longlong
-    spelling: bytes
-    i: cython.Py_ssize_t
     while at < count:
         code: cython.uint = PyUnicode_READ(width, data, at)
-        if code < 128:
+        if cached_length(spellings, code, normalized) < 8:
+            out: cython.p_char = reserve(buffer, size + count - at + 8 * RUN)
+            filled: cython.p_longlong = cython.address(size)
             if width == 1:
-                copied = copy_ascii(cython.cast(cython.p_uchar, data) + at, count - at, out + size)
+                at += respell_cached(cython.cast(p_uchar, data) + at, count - at, spellings, normalized, out, filled)
             elif width == 2:
-                copied = copy_ascii(cython.cast(cython.p_ushort, data) + at, count - at, out + size)
+                at += respell_cached(cython.cast(p_ushort, data) + at, count - at, spellings, normalized, out, filled)
             else:
-                copied = copy_ascii(cython.cast(cython.p_uint, data) + at, count - at, out + size)
-            at, size = at + copied, size + copied
+                at += respell_cached(cython.cast(p_uint, data) + at, count - at, spellings, normalized, out, filled)
             continue
         at += 1
-        spelling = spellings[code] if code < cached else spell(chr(code))
-        if spelling is None:
-            spelling = spellings[code] = spell(chr(code))
+        spelling: bytes = spell(chr(code)) if code >= 128 else bytes([0, code])
         source: cython.p_char = PyBytes_AS_STRING(spelling)
-        if source[0] == 1 and not normalized:
+        length: ulonglong = len(spelling) - 1
+        if code < CACHED and length < 8:
+            word: ulonglong = (128 * source[0] + length + 1) << 56
+            memcpy(cython.address(word), source + 1, length)
+            spellings[code] = word
+        if source[0] and not normalized:
             return -1
-        length: cython.Py_ssize_t = len(spelling) - 1
-        out = reserve(buffer, size + length + count - at)
-        for i in range(length):
-            out[size + i] = source[i + 1]
+        memcpy(reserve(buffer, size + length) + size, source + 1, length)
         size += length
     return size
 
@@ -143,7 +177,7 @@ def between(byte: uchar, low: uchar, high: uchar) -> uchar:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def mark(source: cython.p_uchar, blocks: ulonglong[:, ::1], by_word: cython.bint) -> cython.void:
+def mark(source: p_uchar, blocks: ulonglong[:, ::1], by_word: cython.bint) -> cython.void:
     """Write for each block of 64 bytes which are in a token, and which are letters. `by_word` also lowers the case."""
     is_kept = cython.declare(uchar[64])
     is_letter = cython.declare(uchar[64])
@@ -178,8 +212,8 @@ def cut(buffer: uchar[::1], ends: cython.const[longlong][::1], by_word: cython.b
     starts_view: cython.int[::1] = starts
     end_of: longlong[::1] = indptr
     blocks: ulonglong[:, ::1] = np.empty(((size + 63) // 64, 2), np.uint64)
-    source: cython.p_uchar = cython.address(buffer[0])
-    out: cython.p_uchar = cython.address(text_view[0])
+    source: p_uchar = cython.address(buffer[0])
+    out: p_uchar = cython.address(text_view[0])
     start_of: cython.p_int = cython.address(starts_view[0])
     written: longlong = 0
     tokens: longlong = 0

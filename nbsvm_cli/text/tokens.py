@@ -117,9 +117,9 @@ def _spell_space(character: str) -> bytes:
 
 
 @cache
-def _spellings(mode: str) -> list[bytes | None]:
-    """Return the mode's cache of spellings, by code point."""
-    return [None] * 0x10000
+def _spellings(mode: str) -> Array:
+    """Return the mode's own cache of spellings."""
+    return _tokens.empty_cache()
 
 
 # fugashi never frees a tagger, so all threads take turns at one. That costs nothing, as it parses under the GIL.

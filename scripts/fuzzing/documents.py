@@ -130,6 +130,7 @@ def tokens(chance: Random) -> bool:
         *(chr(chance.randrange(chance.choice((0x3000, 0x110000)))) for _ in "abc"),
     ]
     alphabet += [chr(chance.randrange(128)) * chance.choice((1, 17, 33, 70)) for _ in range(chance.randrange(8))]
+    alphabet += [chance.choice("½Ж語㌀") * chance.choice((31, 33, 200)) for _ in range(chance.randrange(3))]
     texts = ["".join(chance.choices(alphabet, k=chance.choice((0, 1, 5, 80)))) for _ in range(chance.randrange(4))]
     INPUT.write_text(json.dumps(texts))
     spaced = ["".join(map(tokens._spaced, unicodedata.normalize("NFKC", text).lower())) for text in texts]

@@ -77,6 +77,13 @@ def test_tokens_of_any_length_are_cut_at_any_place_in_a_block(letter):
     assert tokens.split(texts, "space") == [text.split() for text in texts]
 
 
+@pytest.mark.parametrize("character", "\xadЖ語½⅒㌀\u0301𠮷", ids=ascii)
+def test_runs_of_a_character_whose_spelling_is_empty_short_or_long(character):
+    texts = [f"{'a' * before}{character * size}{'b' * 40}" for before in (0, 31, 32, 70) for size in (1, 31, 33, 900)]
+    assert tokens.split(texts, "word") == list(map(slow_words, texts))
+    assert [tokens.split([text], "word")[0] for text in texts] == list(map(slow_words, texts))
+
+
 def test_every_character_that_composes_with_the_one_before_is_known():
     pairs = (unicodedata.decomposition(chr(code)).split() for code in range(sys.maxunicode + 1))
     texts = ["".join(chr(int(code, 16)) for code in pair) for pair in pairs if pair and pair[0][0] != "<"]
