@@ -5,10 +5,13 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from nbsvm_cli.core import cgroups
 from nbsvm_cli.errors import NbsvmError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future, ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -28,12 +31,9 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
     failures: list[Exception] = []
     source = _until_failure(items, failures)
     head = list(islice(source, 2))
-    if len(head) < 2:  # small inputs skip the pool and its imports
-        yield from map(work, head)
+    if len(head) < 2 or not (pool := _pool(threads - 1)):  # small inputs skip the pool and its imports
+        yield from map(work, chain(head, source))
     else:
-        from concurrent.futures import Future, ThreadPoolExecutor
-
-        pool = ThreadPoolExecutor(threads - 1)
         pending: deque[tuple[Future[Result], Item]] = deque()
 
         def next_result() -> Result:
@@ -43,12 +43,7 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
                     break
                 future, item = pending[place]
                 if future.cancel():
-                    done: Future[Result] = Future()
-                    pending[place] = done, item
-                    try:
-                        done.set_result(work(item))
-                    except Exception as error:
-                        done.set_exception(error)
+                    pending[place] = _done_here(work, item), item
             return pending.popleft()[0].result()
 
         try:
@@ -68,7 +63,7 @@ def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], threads: 
 def prompt_map(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `ordered_map`, for items that may be slow to come: no result waits for the next item."""
     import threading
-    from concurrent.futures import Future, ThreadPoolExecutor
+    from concurrent.futures import ThreadPoolExecutor
     from queue import Queue
 
     failures: list[Exception] = []
@@ -88,10 +83,32 @@ def prompt_map(work: Callable[[Item], Result], items: Iterable[Item], threads: i
         raise failures[0]
 
 
-def _submit(pool: Any, work: Callable[[Item], Result], item: Item) -> Any:
+def _pool(threads: int) -> "ThreadPoolExecutor | None":
+    """Once the main thread has ended, Python gives no pool, though a caller's own threads may still be at work."""
+    try:
+        from concurrent.futures import ThreadPoolExecutor
+    except RuntimeError:
+        return None
+    return ThreadPoolExecutor(threads)
+
+
+def _done_here(work: Callable[[Item], Result], item: Item) -> "Future[Result]":
+    from concurrent.futures import Future
+
+    done: Future[Result] = Future()
+    try:
+        done.set_result(work(item))
+    except Exception as error:
+        done.set_exception(error)
+    return done
+
+
+def _submit(pool: "ThreadPoolExecutor", work: Callable[[Item], Result], item: Item) -> "Future[Result]":
     try:
         return pool.submit(work, item)
     except RuntimeError as error:
+        if "interpreter shutdown" in str(error):  # as in `_pool`
+            return _done_here(work, item)
         raise NbsvmError(f"{error}: the machine limits memory or threads. Lower --threads.") from None
 
 

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import IO, Any, BinaryIO, NamedTuple, cast
+from typing import Any, BinaryIO, NamedTuple, cast
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import MAX_LINE_BYTES
@@ -52,7 +52,6 @@ def open_input(source: Input) -> Iterator[io.BufferedReader]:
                 stream = io.BytesIO(source.content)
             else:
                 stream = _stdin() if source == "-" else stack.enter_context(open(source, "rb"))
-                _widen_pipe(stream)
                 stream = stack.enter_context(decompressed(stream))
         yield stream
 
@@ -60,12 +59,6 @@ def open_input(source: Input) -> Iterator[io.BufferedReader]:
 def _stdin() -> io.BufferedReader:
     stream: Any = sys.stdin.buffer
     return stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # an embedding program may replace stdin
-
-
-def _widen_pipe(stream: IO[bytes]) -> None:
-    """Let a pipe hold a whole block. In batches of its usual 64 KiB, `classify` would take twice as long."""
-    with suppress(AttributeError, OSError):  # not Linux, not a pipe, or more than this user may have
-        fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, BLOCK_BYTES)
 
 
 @contextmanager
@@ -98,9 +91,16 @@ def read_chunks(source: Input, *, size: int = BLOCK_BYTES, eager: bool = False) 
         total = (os.fstat(stream.fileno()).st_size or None) if plain else None
         read = stream.read1 if eager else partial(_read_pipe, stream) if plain and not total else stream.read
         if eager and not isinstance(source, Buffered) and not os.path.isfile(source):
+            _widen_pipe(stream)
             yield from chunks(read)  # a co-process waits on its partner, which is no work to show
         else:
             yield from progress.track(chunks(read), name_of(source), total=total, unit="B", size=len)
+
+
+def _widen_pipe(stream: io.BufferedReader) -> None:
+    """Let a pipe hold a whole block. In batches of its usual 64 KiB, `classify` would take twice as long."""
+    with suppress(AttributeError, OSError):  # not Linux, not a pipe, or more than this user may have
+        fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, BLOCK_BYTES)
 
 
 def _read_pipe(stream: io.BufferedReader, size: int) -> bytes:

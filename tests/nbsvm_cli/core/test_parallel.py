@@ -96,3 +96,18 @@ def test_a_thread_that_cannot_start_is_an_error_with_advice(mapper, monkeypatch)
     monkeypatch.setattr("concurrent.futures.ThreadPoolExecutor.submit", refuse)
     with pytest.raises(NbsvmError, match="--threads"):
         list(mapper(abs, range(5), 2))
+
+
+@pytest.mark.parametrize("before", ["", "list(ordered_map(abs, range(3), 2))"])
+def test_a_thread_that_outlives_the_main_one_still_gets_its_results(before):
+    program = f"""
+import threading
+from nbsvm_cli.core.parallel import ordered_map
+{before}
+def late():
+    threading.main_thread().join()
+    print(list(ordered_map(abs, range(0, -9, -1), 2)))
+threading.Thread(target=late).start()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == (f"{list(range(9))}\n", "")

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from nbsvm_cli.formats.files import BLOCK_BYTES, open_input, open_output
+from nbsvm_cli.formats.files import BLOCK_BYTES, open_output, read_chunks
 
 ROW, BINARY = "1 1:2 3:4\n", "1 1:1 3:1\n"
 PATIENCE = 60
@@ -236,10 +236,9 @@ def test_pipes_and_redirections(installed, work, command, status, stdout, stderr
 
 
 @pytest.mark.skipif(not hasattr(fcntl, "F_GETPIPE_SZ"), reason="only Linux sizes its pipes")
-def test_a_pipe_that_is_read_holds_a_whole_block():
+def test_a_pipe_that_is_read_eagerly_holds_a_whole_block():
     reader, writer = os.pipe()
     with open(reader, "rb"), open(writer, "wb", buffering=0) as source:
         source.write(b"a first line\n")
-        with open_input(f"/dev/fd/{reader}") as stream:
-            assert fcntl.fcntl(source, fcntl.F_GETPIPE_SZ) == BLOCK_BYTES
-            assert stream.readline() == b"a first line\n"
+        assert next(read_chunks(f"/dev/fd/{reader}", eager=True)) == b"a first line\n"
+        assert fcntl.fcntl(source, fcntl.F_GETPIPE_SZ) == BLOCK_BYTES
