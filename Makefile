@@ -40,7 +40,7 @@ demo: $(if $(wildcard .venv/installed),install,.venv/installed-bare)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" bash scripts/demo.sh build/demo
 
 docs: install
-	$(BIN)/python scripts/command_reference.py > docs/commands.md
+	$(BIN)/python scripts/command_reference.py > docs/reference/commands.md
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -1,4 +1,4 @@
-"""Text classification with NBSVM. `fit` and `load` are the Python API: see docs/python.md."""
+"""Text classification with NBSVM. `fit` and `load` are the Python API: see docs/guides/python.md."""
 
 from collections.abc import Iterable
 from os import PathLike, fspath
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from nbsvm_cli.classifier.model import Classifier
 
 __all__ = ["errors", "fit", "load"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def fit(

@@ -1,4 +1,4 @@
-"""`fit` as a scikit-learn classifier, from the extra `sklearn`. See docs/python.md."""
+"""`fit` as a scikit-learn classifier, from the extra `sklearn`. See docs/guides/python.md."""
 
 from inspect import Parameter, Signature
 from typing import Any

@@ -1,4 +1,4 @@
-"""What can be chosen when fitting SCDV, and the presets. docs/scdv.md gives the evidence for the default."""
+"""What can be chosen when fitting SCDV, and the presets. docs/guides/scdv.md gives the evidence for the default."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple

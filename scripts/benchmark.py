@@ -1,4 +1,4 @@
-"""Time every command, whole process, in turn with its peer, and print the tables of docs/speed.md."""
+"""Time every command, whole process, in turn with its peer, and print the tables of docs/methods/speed.md."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""Print docs/commands.md from the commands' --help. `make docs` runs this, and a test fails when the page is stale."""
+"""Print the command reference from --help. `make docs` runs this, and a test fails when the page is stale."""
 
 import click
 

@@ -12,7 +12,7 @@ from nbsvm_cli.commands.main import MODULES
 
 def test_the_command_reference_is_current(root):
     current = runpy.run_path(str(root / "scripts" / "command_reference.py"))["reference"]()
-    assert (root / "docs" / "commands.md").read_text() == f"{current}\n", "run `make docs`"
+    assert (root / "docs/reference/commands.md").read_text() == f"{current}\n", "run `make docs`"
 
 
 @pytest.mark.parametrize("name", MODULES)
@@ -37,6 +37,6 @@ def test_the_demo_prints_its_table(root, work, installed):
 
 
 def test_links_lead_somewhere(root):
-    for page in [root / "README.md", *(root / "docs").glob("*.md")]:
+    for page in [root / "README.md", *(root / "docs").rglob("*.md")]:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"

@@ -1,4 +1,4 @@
-"""The recipes in docs/recipes.md run as they stand, on files made from the sample data."""
+"""The recipes in docs/guides/recipes.md run as they stand, on files made from the sample data."""
 
 import csv
 import gzip
@@ -16,7 +16,7 @@ def recipe(root, work, installed):
 
     def run(heading):
         [section] = [
-            part for part in (root / "docs" / "recipes.md").read_text().split("\n## ") if part.startswith(heading)
+            part for part in (root / "docs/guides/recipes.md").read_text().split("\n## ") if part.startswith(heading)
         ]
         script = "".join(re.findall(r"```sh\n(.*?)```", section, re.DOTALL))
         result = subprocess.run(["bash", "-euo", "pipefail", "-c", script], capture_output=True, text=True)

@@ -58,6 +58,30 @@ def test_a_version_2_classifier_answers_as_it_did_when_written(name, labels, sco
     assert model.predict_proba(texts).max(axis=1) == pytest.approx(scores, abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("name", "labels", "scores"),
+    [
+        ("version2-encoder.model", ["feature", "billing", "bug", "feature"], [0.6574, 0.9992, 0.9818, 0.7801]),
+        ("version2-cascade.model", ["billing", "billing", "bug", "feature"], [1.0, 0.8359, 0.8771, 0.5499]),
+        ("version2-labels-shortlist.model", [["c129"], ["c1"], ["c7"], ["c0"]], [0.0, 0.4811, 0.6984, 0.4607]),
+        ("version2-size.model", ["billing", "billing", "bug", "billing"], [0.3522, 0.8296, 0.7476, 0.7328]),
+    ],
+)
+def test_a_version_2_encoder_cascade_shortlist_or_pruned_model_answers_as_it_did(name, labels, scores, stored):
+    pytest.importorskip("tokenizers")
+    model = nbsvm_cli.load(stored / name)
+    texts = ["bilx bilx", "refund my card w1", "app crashes w7 film", "money broken wish w0"]
+    assert model.predict(texts) == labels
+    assert model.predict_proba(texts).max(axis=1) == pytest.approx(scores, abs=1e-4)
+
+
+def test_a_version_2_vocabulary_with_an_encoder_gives_the_vectors_that_it_did(nbsvm, stored):
+    pytest.importorskip("tokenizers")
+    label, *pairs = nbsvm("vectorize", "--vocab", stored / "version2-encoder.vocab", input="bug\tapp crashes\n").split()
+    expected = [-0.054627, 0.967959, -0.062595, -0.003956, -0.118387, 0.090285, -0.177731, 0.048818]
+    assert (label, [float(pair.split(":")[1]) for pair in pairs]) == ("1", pytest.approx(expected, abs=1e-5))
+
+
 @pytest.mark.parametrize("name", ["version1.model", "version1-blend.model", "version1-scdv.model"])
 def test_a_version_1_classifier_keeps_its_answers_when_saved_again(name, stored, tmp_path):
     model, texts = nbsvm_cli.load(stored / name), ["good", "bad", "my refund"]

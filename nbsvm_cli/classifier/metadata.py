@@ -25,14 +25,7 @@ class Metadata(NamedTuple):
 
     @classmethod
     def of_model(cls, meta: Mapping[str, Any]) -> "Metadata":
-        """Read a classifier file's header, of any version."""
-        if notes := meta.get("notes"):
-            reading = {"text": notes["text_columns"], "label": notes["label_column"], "label_sep": notes["label_sep"]}
-            metadata = cls(
-                notes["options"], {name: own for name, own in reading.items() if own}, version=notes["version"]
-            )
-        else:
-            metadata = cls(**meta["metadata"])
+        metadata = cls(**meta["metadata"])
         if not all(isinstance(word, str) for word in metadata.options) or not isinstance(metadata.reading, dict):
             raise ValueError("the model's options are not text")
         _check_reading(metadata.reading)

@@ -212,10 +212,6 @@ class Classifier:
 
     @classmethod
     def from_stored(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> "Classifier":
-        if "notes" in meta:
-            from nbsvm_cli.classifier.version1 import migrated
-
-            meta, arrays = migrated(meta, arrays)
         classes, rule = Classes.from_stored(meta["classes"]), Rule.from_stored(meta["rule"])
         n_columns = 1 if len(classes) == 2 and rule.threshold is None else len(classes)
         members = [

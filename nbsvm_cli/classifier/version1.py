@@ -30,11 +30,14 @@ def migrated(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> tuple[dict
         found |= nested(f"part{number}", own)
     rule = {"threshold": meta["threshold"], "allows_none": False}
     calibration = [1.0, *meta["curve"]]
+    notes = meta["notes"]
+    reading = {"text": notes["text_columns"], "label": notes["label_column"], "label_sep": notes["label_sep"]}
+    reading = {name: value for name, value in reading.items() if value}
     return {
         "classes": meta["classes"],
         "rule": rule,
         "calibration": calibration,
-        "notes": meta["notes"],
+        "metadata": {"options": notes["options"], "reading": reading, "version": notes["version"]},
         "parts": parts,
     }, found
 

@@ -1,1 +1,1 @@
-"""`--scheduler`: the same work on a Dask cluster. Only connection.py imports Dask. See docs/cluster.md."""
+"""`--scheduler`: the same work on a Dask cluster. Only connection.py imports Dask. See docs/guides/cluster.md."""

@@ -1,4 +1,4 @@
-"""The stated limits (docs/limits.md), and the check that work fits in memory."""
+"""The stated limits (docs/reference/limits.md), and the check that work fits in memory."""
 
 import os
 import resource

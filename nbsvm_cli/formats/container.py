@@ -1,4 +1,4 @@
-"""The file that holds each of our own formats: a JSON header, raw arrays and a checksum. See docs/formats.md."""
+"""The file that holds each of our own formats: a JSON header, raw arrays and a checksum."""
 
 import struct
 from collections.abc import Callable, Iterator, Mapping
@@ -10,6 +10,7 @@ from nbsvm_cli.core.limits import memory_limit
 from nbsvm_cli.core.rows import Array, pointers
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import Input, name_of, open_input, reading, write_output
+from nbsvm_cli.formats.migrations import migrated
 
 Result = TypeVar("Result")
 Builder = Callable[[dict[str, Any], dict[str, Array]], Result]
@@ -18,9 +19,9 @@ MAGIC = b"\x89nbsvm\r\n"
 ALIGNMENT = 64
 # Each kind's newest version, what it is, and the command that writes it.
 KINDS = {
-    "vocabulary": (2, "a vocabulary", "vectorize --save-vocab"),
-    "classifier": (2, "a text classifier", "fit"),
-    "scdv": (2, "an SCDV model", "scdv-fit"),
+    "vocabulary": (3, "a vocabulary", "vectorize --save-vocab"),
+    "classifier": (3, "a text classifier", "fit"),
+    "scdv": (3, "an SCDV model", "scdv-fit"),
 }
 _DTYPES = ("|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f2", "<f4", "<f8")
 _PREFIX = struct.Struct("<8sQQ")  # the magic, the header's size, the file's size
@@ -63,7 +64,7 @@ def is_container(source: Input) -> bool:
 
 
 def load(source: Input, builders: Mapping[str, Builder[Result]]) -> Result:
-    """Return builders[kind](meta, arrays) for a file of one of these kinds.
+    """Return builders[kind](meta, arrays) for a file of one of these kinds, in the form of the newest version.
 
     A builder checks what compiled code will rely on, and raises ValueError. The file is then reported as damaged.
     """
@@ -85,7 +86,7 @@ def load(source: Input, builders: Mapping[str, Builder[Result]]) -> Result:
                 raise ValueError(f"array {key} has an unknown layout")
             arrays[key] = np.ndarray(shape, dtype, body, offset)  # refuses to reach past the body
             offset += arrays[key].nbytes + -arrays[key].nbytes % ALIGNMENT
-        return builders[kind](header["meta"], arrays)
+        return builders[kind](*migrated(kind, version, header["meta"], arrays))
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         raise _damaged(name, f"{type(error).__name__}: {error}") from None
 

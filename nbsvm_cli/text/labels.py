@@ -162,7 +162,7 @@ class Classes:
 
     @classmethod
     def from_stored(cls, stored: Any) -> "Classes":
-        return cls(stored["names"], stored["matching"]) if isinstance(stored, dict) else cls(stored, "version 1")
+        return cls(stored["names"], stored["matching"])
 
 
 def _rows_by_label(counts: Mapping[Labels | None, int]) -> dict[str, int]:

@@ -39,7 +39,7 @@ class Tokens(NamedTuple):
 
 
 def cut(texts: Sequence[str], mode: str) -> Tokens:
-    """Tokenise a batch of texts. docs/text.md defines the modes."""
+    """Tokenise a batch of texts. docs/guides/text.md defines the modes."""
     if mode == "ja":
         texts, mode = [_mecab_words(text) for text in texts], "space"
     spell = _spell_word if mode == "word" else _spell_space

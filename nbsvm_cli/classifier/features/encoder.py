@@ -1,4 +1,4 @@
-"""A sentence encoder as a feature kind. docs/encoder.md gives the method and its reasons.
+"""A sentence encoder as a feature kind. docs/guides/encoder.md gives the method and its reasons.
 
 score = familiarity * (beta * the SVM's score + (1 - beta) * the gap to the nearest example)
 """

@@ -1,4 +1,4 @@
-"""What `fit` trains when it is not told. The choice follows the rows alone; docs/one-step.md gives the evidence."""
+"""What `fit` trains when it is not told. The choice follows the rows alone."""
 
 from nbsvm_cli.classifier.features.registry import KINDS
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe

@@ -1,4 +1,4 @@
-"""`--tune`: a search, on the training rows alone, for the best blend of models. docs/tuning.md gives the method."""
+"""`--tune`: a search, on the training rows alone, for the best blend of models."""
 
 import shlex
 import time

@@ -1,4 +1,4 @@
-"""Recognising a file's layout: by what is declared, then by evidence that prose cannot fake. See docs/text.md."""
+"""Recognising a file's layout: by what is declared, then by evidence that prose cannot fake."""
 
 import re
 from collections import Counter

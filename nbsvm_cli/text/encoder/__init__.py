@@ -1,1 +1,1 @@
-"""A frozen sentence encoder in ONNX form, which turns each text into a vector. See docs/encoder.md."""
+"""A frozen sentence encoder in ONNX form, which turns each text into a vector. See docs/guides/encoder.md."""

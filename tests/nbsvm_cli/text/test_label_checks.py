@@ -74,7 +74,7 @@ def test_only_a_plus_and_a_point_zero_spell_the_same_number():
 
 
 def test_a_version_1_list_keeps_its_matching_and_numbers():
-    old, new = Classes.from_stored(["011", "20"]), Classes.from_stored(Classes(["011", "20"]).to_stored())
+    old, new = Classes(["011", "20"], "version 1"), Classes.from_stored(Classes(["011", "20"]).to_stored())
     assert (old.position("11"), old.position("20.00"), old.name_of(11)) == (0, 1, "11")
     assert (new.position("11"), new.position("20.00"), new.name_of(11)) == (None, None, "011")
 

@@ -22,7 +22,7 @@ ALPHABETS = [
 
 
 def slow_words(text):
-    """docs/text.md's rules, one character at a time."""
+    """docs/guides/text.md's rules, one character at a time."""
     words = [""]
     for character in unicodedata.normalize("NFKC", text).lower():
         category, name = unicodedata.category(character), unicodedata.name(character, "")

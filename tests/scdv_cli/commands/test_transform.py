@@ -42,7 +42,7 @@ def test_scikit_learn_reads_the_vectors_and_labels(fitted, labelled):
 def test_the_docs_example_runs_on_a_test_file_that_lacks_the_top_index(fitted, root, library):
     pytest.importorskip(library)
     (fitted / "test.svm").write_text(re.sub(r" 20:\S+", "", (fitted / "train.svm").read_text()))
-    (example,) = re.findall(f"(?s)```python\n(import {library}.*?)```", (root / "docs" / "scdv.md").read_text())
+    (example,) = re.findall(f"(?s)```python\n(import {library}.*?)```", (root / "docs/guides/scdv.md").read_text())
     names = {}
     exec(example, names)
     assert np.mean(names["labels"] == [0, 1, 2] * 30) > 0.9
