@@ -11,7 +11,7 @@ from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.probabilities import Probabilities
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError, quote
-from nbsvm_cli.formats.documents.cells import Table, format_probabilities, tab_separated
+from nbsvm_cli.formats.documents.cells import OutputTable, format_probabilities, tab_separated
 from nbsvm_cli.formats.documents.copying import copy_rows
 from nbsvm_cli.formats.documents.records import Documents
 from nbsvm_cli.formats.documents.writing import Part, Text, render, utf8_lines
@@ -63,8 +63,8 @@ class Answerer:
     def without_rows(self) -> Part:
         return self(Documents("", [], [], []))[0]
 
-    def _alone(self, answers: Table, ids: list[str]) -> Part:
-        table = Table([self.id_column], [ids]).beside(answers) if self.id_column else answers
+    def _alone(self, answers: OutputTable, ids: list[str]) -> Part:
+        table = OutputTable([self.id_column], [ids]).beside(answers) if self.id_column else answers
         if self.output_format in (None, "tsv"):
             return Text([utf8_lines(tab_separated(table.texts()))])
         return render(table, self.output_format)
@@ -79,7 +79,7 @@ class Answerer:
         is_wanted[list(self.keep)] = True
         return (given & is_wanted[ranked]).max(axis=1)
 
-    def _answers(self, probabilities: Probabilities, documents: Documents) -> Table:
+    def _answers(self, probabilities: Probabilities, documents: Documents) -> OutputTable:
         label = "predicted" if self.append else "label"
         if self.score_of:
             table = self._scores_of(probabilities)
@@ -92,28 +92,29 @@ class Answerer:
                 cells[row] = [] if place in table.lists else ""  # type: ignore[index]
         return table
 
-    def _scores_of(self, probabilities: Probabilities) -> Table:
+    def _scores_of(self, probabilities: Probabilities) -> OutputTable:
         names = [f"score_{self.model.classes.names[position]}" for position in self.score_of]
         columns = [format_probabilities(probabilities.of(position)) for position in self.score_of]
-        return Table(names if len(names) > 1 else ["score"], columns, numbers=range(len(names)))
+        return OutputTable(names if len(names) > 1 else ["score"], columns, numbers=range(len(names)))
 
-    def _ranks(self, probabilities: Probabilities, label: str) -> Table:
+    def _ranks(self, probabilities: Probabilities, label: str) -> OutputTable:
         count = min(self.top or 1, len(self.model.classes))
         classes, values = probabilities.top(count)
         names, columns = [], []
         for rank in range(count):
             suffix = f"_{rank + 1}" if self.top else ""
-            names += [label + suffix, "score" + suffix][: 1 + self.scores]
+            rank_names = [label + suffix, "score" + suffix] if self.scores else [label + suffix]
+            names += rank_names
             if rank >= classes.shape[1]:  # past the model's shortlist
-                columns += [[""] * len(classes) for _ in range(1 + self.scores)]
+                columns += [[""] * len(classes) for _ in rank_names]
                 continue
             labels = list(map(self.model.classes.names.__getitem__, classes[:, rank].tolist()))
             for row in np.flatnonzero(values[:, rank] < (self.min_score or 0)).tolist():
                 labels[row] = ""
             columns += [labels, format_probabilities(values[:, rank])] if self.scores else [labels]
-        return Table(names, columns, numbers=range(1, len(names), 2) if self.scores else ())
+        return OutputTable(names, columns, numbers=range(1, len(names), 2) if self.scores else ())
 
-    def _label_sets(self, probabilities: Probabilities, label: str) -> Table:
+    def _label_sets(self, probabilities: Probabilities, label: str) -> OutputTable:
         counts = probabilities.counts()
         classes, values = probabilities.top(counts.max(initial=1))
         given = (np.arange(classes.shape[1]) < counts[:, None]) & (values >= (self.min_score or 0))
@@ -126,4 +127,5 @@ class Answerer:
         columns = [by_row(map(self.model.classes.names.__getitem__, classes[given].tolist()))]
         columns += [by_row(format_probabilities(values[given]))] if self.scores else []
         separator = self.model.metadata.reading.get("label_sep") or ","
-        return Table([label, "score"][: len(columns)], columns, (1,) * self.scores, range(len(columns)), separator)
+        names, numbers = ([label, "score"], [1]) if self.scores else ([label], [])
+        return OutputTable(names, columns, numbers, lists=range(len(columns)), separator=separator)

@@ -15,21 +15,21 @@ def listed(name: str, items: Any, length: int | None = None) -> list[Any]:
     is_table = hasattr(items, "columns") or isinstance(items, Mapping)
     if is_table or isinstance(items, str | bytes | Set) or not isinstance(items, Iterable):
         wanted = "a list of strings, as [text] for one" if name == "texts" else "a list with an item for each text"
-        advice = ' Pass one column, as table["name"].' * is_table
+        advice = ' Pass one column, as table["name"].' if is_table else ""
         raise TypeError(f"{name} must be {wanted}, not a {type(items).__name__}.{advice}")
-    found = items.tolist() if hasattr(items, "tolist") else list(items)
-    if length is not None and len(found) != length:
-        raise ValueError(f"{name} has {len(found):,} items, but texts has {length:,}.")
-    return list(found)
+    values = items.tolist() if hasattr(items, "tolist") else list(items)
+    if length is not None and len(values) != length:
+        raise ValueError(f"{name} has {len(values):,} items, but texts has {length:,}.")
+    return list(values)
 
 
 def checked_texts(texts: Iterable[str]) -> list[str]:
-    found = listed("texts", texts)
-    if not all(isinstance(text, str) for text in found):
-        position, item = next((position, text) for position, text in enumerate(found) if not isinstance(text, str))
+    values = listed("texts", texts)
+    if not all(isinstance(text, str) for text in values):
+        position, item = next((position, text) for position, text in enumerate(values) if not isinstance(text, str))
         advice = 'Fill it, as with fillna(""), or drop the row.' if is_missing(item) else "Each text must be a string."
         raise TypeError(f"texts[{position}] is {item!r:.50}, at position {position} from 0. {advice}")
-    return found
+    return values
 
 
 def is_missing(item: object) -> bool:

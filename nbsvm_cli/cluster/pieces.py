@@ -56,7 +56,7 @@ class Piece:
         if isinstance(self.data, TextInput):
             yield from self._map_text(work)
             return
-        blocks = whole_lines(self._own_chunks())
+        blocks = whole_lines(self._piece_chunks())
         for _, result in self.data.map_file(self.name, blocks if self.start else without_mark(blocks), work):
             self.has_rows = True
             yield result
@@ -76,8 +76,10 @@ class Piece:
         if self.reading is None:
             return self.data.open(self.path, self.name).jobs
         if not self.start:
-            return jobs_from_start(self.reading, self._own_chunks())
-        return text_jobs(self.reading, with_last_line_end(self._own_chunks(), self.reading.layout.encoding.line_end), 1)
+            return jobs_from_start(self.reading, self._piece_chunks())
+        return text_jobs(
+            self.reading, with_last_line_end(self._piece_chunks(), self.reading.layout.encoding.line_end), 1
+        )
 
     def placed(self, error: InputError) -> InputError:
         """Return an error of this piece with the shard's own name and line."""
@@ -98,7 +100,7 @@ class Piece:
         except InputError as error:
             raise self.placed(error) from None
 
-    def _own_chunks(self) -> Iterator[bytes]:
+    def _piece_chunks(self) -> Iterator[bytes]:
         return self._chunks(self.start, self.stop) if self.stop else read_chunks(self.path)
 
     def _lines_before(self) -> int:
@@ -134,8 +136,8 @@ def _reading_of(data: SvmlightInput | TextInput, path: str) -> Reading | None:
         return None
     if format_of(path, data.options, next(read_chunks(path, size=64), b"")) in ("xlsx", "parquet"):
         return None
-    found = data.open(path).reading
-    return None if found.layout.format == "json" else found
+    opened = data.open(path).reading
+    return None if opened.layout.format == "json" else opened
 
 
 def cut(shard: Piece, size: int) -> list[Piece]:

@@ -100,8 +100,8 @@ def _read_checked(source: Input, wanted: str) -> tuple[int, Array]:
         with reading(source):
             prefix = stream.read(_PREFIX.size)
         if not prefix.startswith(MAGIC):
-            found = "a liblinear model, " if prefix.startswith(b"solver_type") else "" if prefix else "empty, "
-            raise InputError(name, None, f"this file is {found}not {wanted}.")
+            instead = "a liblinear model, " if prefix.startswith(b"solver_type") else "" if prefix else "empty, "
+            raise InputError(name, None, f"this file is {instead}not {wanted}.")
         _, header_size, size = _PREFIX.unpack(prefix.ljust(_PREFIX.size, b"\0"))
         if not _PREFIX.size + header_size + 4 <= size <= memory_limit():
             raise _damaged(name, "it is cut short, or claims a size beyond this machine's memory")

@@ -63,12 +63,12 @@ def find(
             bucket: cython.p_const_uint = cython.address(starts[bucket_of(keys[at], n_buckets)])
             first: uint = bucket[0]
             size: uint = bucket[1] - first
-            own: cython.p_const_uint = cython.address(fingerprints[first])
+            in_bucket: cython.p_const_uint = cython.address(fingerprints[first])
             wanted: uint = cython.cast(uint, keys[at])
             place: uint = 0
             if size <= 8 and first + 8 <= fingerprints.shape[0]:  # as nearly always
-                place = first_of_eight(own, wanted)
+                place = first_of_eight(in_bucket, wanted)
             else:
-                while place < size and own[place] != wanted:
+                while place < size and in_bucket[place] != wanted:
                     place += 1
-            numbers[at] = (first + place) | -cython.cast(uint, place >= size)
+            numbers[at] = (first + place) | -cython.cast(uint, place >= size)  # -1 without a branch

@@ -15,9 +15,9 @@ CHARACTER_KIND = cython.declare(cython.const[cython.int], 16)
 STAMP_BITS = cython.declare(cython.const[cython.int], 12)
 
 # The n-grams found so far. `counts` and `spans` are NULL if they are not wanted.
-# The slots are the set of one document's keys. Each has the document's stamp on top, so that none needs clearing for
-# the next. The key's lowest bits make way for that, as they have chosen the slot.
-Found = cython.struct(
+# The slots are a hash set of one document's keys. A slot's top bits hold the document's stamp, so the set need not be
+# cleared between documents. The key's lowest bits are left out, as they already chose the slot.
+NotedNgrams = cython.struct(
     keys=cython.p_ulonglong,
     counts=cython.p_int,
     spans=cython.p_int,
@@ -70,25 +70,25 @@ def hash_bytes(at: p_const_uchar, size: longlong) -> ulonglong:
 @cython.nogil
 @cython.exceptval(check=False)
 def note(
-    found: cython.pointer[Found], key: ulonglong, start: cython.int, end: cython.int, kind: cython.int
+    noted: cython.pointer[NotedNgrams], key: ulonglong, start: cython.int, end: cython.int, kind: cython.int
 ) -> cython.void:
     """Add an n-gram unless its document has had it, with no branch on that: it could not be predicted.
 
     Until the document ends, `counts` holds the n-gram's slot.
     """
-    stamped: ulonglong = found.stamp | key >> STAMP_BITS
-    slot: ulonglong = key & found.mask
-    while (found.slots[slot] ^ stamped) - 1 < ~cython.cast(ulonglong, 0) >> STAMP_BITS:  # this stamp, another key
-        slot = (slot + 1) & found.mask
-    is_new: cython.int = found.slots[slot] != stamped
-    found.slots[slot], found.keys[found.size] = stamped, key
-    if found.counts:
-        found.slot_counts[slot] = (found.slot_counts[slot] & (is_new - 1)) + 1
-        found.counts[found.size] = slot
-    if found.spans:
-        span: cython.p_int = found.spans + 3 * found.size
+    stamped: ulonglong = noted.stamp | key >> STAMP_BITS
+    slot: ulonglong = key & noted.mask
+    while (noted.slots[slot] ^ stamped) - 1 < ~cython.cast(ulonglong, 0) >> STAMP_BITS:  # this stamp, another key
+        slot = (slot + 1) & noted.mask
+    is_new: cython.int = noted.slots[slot] != stamped
+    noted.slots[slot], noted.keys[noted.size] = stamped, key
+    if noted.counts:
+        noted.slot_counts[slot] = (noted.slot_counts[slot] & (is_new - 1)) + 1
+        noted.counts[noted.size] = slot
+    if noted.spans:
+        span: cython.p_int = noted.spans + 3 * noted.size
         span[0], span[1], span[2] = start, end, kind
-    found.size += is_new
+    noted.size += is_new
 
 
 @cython.cfunc
@@ -119,7 +119,11 @@ def hash_words(
 @cython.nogil
 @cython.exceptval(check=False)
 def note_words(
-    found: Found, hashes: cython.p_const_ulonglong, starts: cython.p_const_int, tokens: longlong, longest: cython.int
+    noted: NotedNgrams,
+    hashes: cython.p_const_ulonglong,
+    starts: cython.p_const_int,
+    tokens: longlong,
+    longest: cython.int,
 ) -> longlong:
     ending_here = cython.declare(ulonglong[16])  # the keys of the 1-, 2-, ... grams that end at the current token
     token: longlong
@@ -129,29 +133,33 @@ def note_words(
         word: ulonglong = hashes[token]
         for n in range(min(longest - 1, token), 1, -1):
             ending_here[n] = mix(ending_here[n - 1] * GOLDEN + word)
-            note(cython.address(found), ending_here[n], starts[token - n] + 1, end, n + 1)
+            note(cython.address(noted), ending_here[n], starts[token - n] + 1, end, n + 1)
         if longest > 1 and token:
             ending_here[1] = mix(hashes[token - 1] * GOLDEN + word)
-            note(cython.address(found), ending_here[1], starts[token - 1] + 1, end, 2)
-        note(cython.address(found), word, starts[token] + 1, end, 1)
-    return found.size
+            note(cython.address(noted), ending_here[1], starts[token - 1] + 1, end, 2)
+        note(cython.address(noted), word, starts[token] + 1, end, 1)
+    return noted.size
 
 
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
 def note_words_quickly(
-    found: Found, hashes: cython.p_const_ulonglong, starts: cython.p_const_int, tokens: longlong, longest: cython.int
+    noted: NotedNgrams,
+    hashes: cython.p_const_ulonglong,
+    starts: cython.p_const_int,
+    tokens: longlong,
+    longest: cython.int,
 ) -> longlong:
     """Do `note_words`, with the usual cases called apart.
 
     Even the two equal calls get a copy of the loop each, from which the compiler drops the tests that were made here.
     """
-    if longest != 2 or found.counts:
-        return note_words(found, hashes, starts, tokens, longest)
-    if found.spans:
-        return note_words(found, hashes, starts, tokens, 2)
-    return note_words(found, hashes, starts, tokens, 2)
+    if longest != 2 or noted.counts:
+        return note_words(noted, hashes, starts, tokens, longest)
+    if noted.spans:
+        return note_words(noted, hashes, starts, tokens, 2)
+    return note_words(noted, hashes, starts, tokens, 2)
 
 
 @cython.cfunc
@@ -167,7 +175,7 @@ def is_ideograph(text: p_const_uchar, starts: cython.p_const_int, token: longlon
 @cython.nogil
 @cython.exceptval(check=False)
 def note_characters(
-    found: Found,
+    noted: NotedNgrams,
     text: p_const_uchar,
     starts: cython.p_const_int,
     tokens: longlong,
@@ -203,8 +211,8 @@ def note_characters(
             ending_here[0] = mix(character + MIX_1)
             start_of[0] = start
             for n in range(max(shortest - 1, 1 if character == 32 else 0), seen):
-                note(cython.address(found), ending_here[n], start_of[n], at, CHARACTER_KIND + n + 1)
-    return found.size
+                note(cython.address(noted), ending_here[n], start_of[n], at, CHARACTER_KIND + n + 1)
+    return noted.size
 
 
 def scan(
@@ -244,29 +252,31 @@ def scan(
     hashes: ulonglong[::1] = np.empty(most_tokens, np.uint64)
     slots: ulonglong[::1] = np.empty(slots_for(largest), np.uint64)
     slot_counts: cython.int[::1] = np.empty(slots.shape[0] if with_counts else 1, np.int32)
-    found = cython.declare(Found)
-    found.slots, found.slot_counts, found.stamp = cython.address(slots[0]), cython.address(slot_counts[0]), 0
-    found.keys, found.size = cython.address(keys_view[0]), 0
-    found.counts = cython.address(counts_view[0]) if with_counts else cython.NULL
-    found.spans = cython.address(spans_view[0, 0]) if with_spans else cython.NULL
+    noted = cython.declare(NotedNgrams)
+    noted.slots, noted.slot_counts, noted.stamp = cython.address(slots[0]), cython.address(slot_counts[0]), 0
+    noted.keys, noted.size = cython.address(keys_view[0]), 0
+    noted.counts = cython.address(counts_view[0]) if with_counts else cython.NULL
+    noted.spans = cython.address(spans_view[0, 0]) if with_spans else cython.NULL
     with cython.nogil:
         for row in range(n_rows):
-            own: cython.p_const_int = cython.address(starts[rows[row]])
+            token_starts: cython.p_const_int = cython.address(starts[rows[row]])
             tokens: longlong = rows[row + 1] - rows[row]
-            first: longlong = found.size
+            first: longlong = noted.size
             if row % ((1 << STAMP_BITS) - 1) == 0:  # every stamp has been used, or none
-                slots[:], found.stamp = 0, 0
-            found.stamp += cython.cast(ulonglong, 1) << (64 - STAMP_BITS)
-            found.mask = slots_for(most_ngrams(own, tokens, words, lengths)) - 1
+                slots[:], noted.stamp = 0, 0
+            noted.stamp += cython.cast(ulonglong, 1) << (64 - STAMP_BITS)
+            noted.mask = slots_for(most_ngrams(token_starts, tokens, words, lengths)) - 1
             if words:
-                hash_words(cython.address(text[0]), own, tokens, cython.address(hashes[0]))
-                found.size = note_words_quickly(found, cython.address(hashes[0]), own, tokens, words)
+                hash_words(cython.address(text[0]), token_starts, tokens, cython.address(hashes[0]))
+                noted.size = note_words_quickly(noted, cython.address(hashes[0]), token_starts, tokens, words)
             if longest:
-                found.size = note_characters(found, cython.address(text[0]), own, tokens, shortest, longest)
-            for at in range(first, found.size * with_counts):
-                counts_view[at] = slot_counts[cython.cast(cython.uint, counts_view[at])]
-            end_of[row + 1] = found.size
-    return indptr, keys[: found.size], counts[: found.size * with_counts], spans[: found.size * with_spans]
+                noted.size = note_characters(noted, cython.address(text[0]), token_starts, tokens, shortest, longest)
+            if with_counts:
+                for at in range(first, noted.size):
+                    counts_view[at] = slot_counts[cython.cast(cython.uint, counts_view[at])]
+            end_of[row + 1] = noted.size
+    size: longlong = noted.size
+    return indptr, keys[:size], counts[: size if with_counts else 0], spans[: size if with_spans else 0]
 
 
 @cython.cfunc

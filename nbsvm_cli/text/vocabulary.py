@@ -67,7 +67,7 @@ class Names(NamedTuple):
     ends: Array
 
     def spans(self, places: Array) -> tuple[Array, Array]:
-        return self.ends.take(places - 1) * (places > 0), self.ends.take(places) - 1
+        return np.where(places > 0, self.ends.take(places - 1), 0), self.ends.take(places) - 1
 
     def text_at(self, places: Array) -> Array:
         return join_spans(self.text, *self.spans(places))

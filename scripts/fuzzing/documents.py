@@ -8,7 +8,7 @@ from functools import cache
 from random import Random
 from typing import Any
 
-from fuzzing.samples import INPUT, TEXTS, mutated, run
+from fuzzing.samples import INPUT, TEXTS, Valid, mutated, run, with_one_byte_changed
 
 SCRIPTS = "aZ9 \t\n.'ßİΣς\u0301\u0323\u200d\u200b\ufe0f\u3099ｶﾞか映\u1100\u1161\u11a8각ﷺ㎡ﬁ\ud800😀कि\0"
 
@@ -32,7 +32,8 @@ def text(chance: Random) -> bool:
         "skip_unlabelled": (True,),
         "trained": ({"text": ["2"], "label": "3", "encoding": "cp1252"}, {"text": ["doc.text"], "header": True}),
     }
-    options = TextOptions(**{name: chance.choice(some) for name, some in choices.items() if chance.random() < 0.12})
+    names = [] if isinstance(chance, Valid) else [name for name in choices if chance.random() < 0.12]
+    options = TextOptions(**{name: chance.choice(choices[name]) for name in names})
     source = TextInput([str(INPUT)], options, purpose=chance.choice(("learn", "convert", "answer")))
 
     def rows(source: TextInput) -> list[Any]:
@@ -52,13 +53,13 @@ def text(chance: Random) -> bool:
 
 def copy_back(source: Any, chance: Random) -> None:
     """Write an input's rows back with one more column, in their own format or another."""
-    from nbsvm_cli.formats.documents.cells import Table
+    from nbsvm_cli.formats.documents.cells import OutputTable
     from nbsvm_cli.formats.documents.copying import copy_rows
     from nbsvm_cli.formats.documents.writing import OUTPUT_FORMATS, file_bytes
 
     kind = chance.choice(OUTPUT_FORMATS) if chance.random() < 0.2 else None
     parts = (
-        copy_rows(batch.records, batch.rows, kind, Table(["score"], [["0.5"] * len(batch.rows)], [0]))
+        copy_rows(batch.records, batch.rows, kind, OutputTable(["score"], [["0.5"] * len(batch.rows)], [0]))
         for batch in source._replace(whole=True).batches()
     )
     b"".join(file_bytes(parts))
@@ -67,12 +68,12 @@ def copy_back(source: Any, chance: Random) -> None:
 def cells(chance: Random) -> bool:
     import csv
 
-    from nbsvm_cli.formats.documents.blocks import Block
+    from nbsvm_cli.formats.documents.blocks import TextBlock
 
     data, delimiter = mutated(chance, [sample.encode() for sample in TEXTS]) + b"\n", chance.choice(",;\t")
     INPUT.write_bytes(data)
-    Block(data, 1, chance.choice("\t\n"), False, chance.randrange(4)).rows()
-    block = Block(data, 1, delimiter, True, last=True)
+    TextBlock(data, 1, chance.choice("\t\n"), False, chance.randrange(4)).rows()
+    block = TextBlock(data, 1, delimiter, True, last=True)
     block.undecodable_rows([0])
     assert b"".join(block.raw(range(len(block)))) == data
     if data.count(b"\r") > data.count(b"\r\n"):  # the csv module would end a row there
@@ -83,8 +84,8 @@ def cells(chance: Random) -> bool:
     except csv.Error:
         assert block.unpaired.any()
         return False
-    found = [[cell.lstrip(" ") for cell in row] for row in block.rows()]
-    assert found == [[cell.lstrip(" ") for cell in row or [""]] for row in expected] and not block.unpaired.any()
+    cut = [[cell.lstrip(" ") for cell in row] for row in block.rows()]
+    assert cut == [[cell.lstrip(" ") for cell in row or [""]] for row in expected] and not block.unpaired.any()
     return True
 
 
@@ -92,11 +93,11 @@ def cells(chance: Random) -> bool:
 def sample_table(kind: str) -> bytes:
     import datetime
 
-    from nbsvm_cli.formats.documents.cells import Table
+    from nbsvm_cli.formats.documents.cells import OutputTable
     from nbsvm_cli.formats.documents.writing import file_bytes, render
 
     columns: list[list[Any]] = [["one", None], [3.0, 1.5], [datetime.date(2026, 1, 2), None], [["a"], []]]
-    return b"".join(file_bytes([render(Table(["text", "label", "when", "tags"], columns, typed=True), kind)]))
+    return b"".join(file_bytes([render(OutputTable(["text", "label", "when", "tags"], columns, typed=True), kind)]))
 
 
 def tables(chance: Random) -> bool:
@@ -105,9 +106,7 @@ def tables(chance: Random) -> bool:
     from nbsvm_cli.formats.documents.reader import TextInput
 
     kind = chance.choice(("xlsx", "parquet"))
-    data = bytearray(sample_table(kind))
-    data[chance.randrange(len(data))] = chance.randrange(256)
-    INPUT.write_bytes(data)
+    INPUT.write_bytes(with_one_byte_changed(chance, sample_table(kind)))
     if kind == "xlsx" and chance.random() < 0.8:  # damage inside the archive, where no checksum catches it
         with zipfile.ZipFile(io.BytesIO(sample_table(kind))) as whole, zipfile.ZipFile(INPUT, "w") as damaged:
             chosen = chance.choice([name for name in whole.namelist() if name.startswith("xl/")])
@@ -144,7 +143,7 @@ def tokens(chance: Random) -> bool:
     matrix = count_ngrams(texts, ngrams, 2, weighted=chance.random() < 0.5, threads=1)
     shared = sorted(key for key, count in Counter(scan.keys.tolist()).items() if count > 1)
     assert sorted(matrix.names.keys.tolist()) == shared
-    found = NgramIndex.of(np.array(shared, np.uint64)).find(scan.keys)
+    places = NgramIndex.of(np.array(shared, np.uint64)).find(scan.keys)
     numbers = {key: number for number, key in enumerate(shared)}
-    assert found.tolist() == [numbers.get(key, -1) for key in scan.keys.tolist()]
+    assert places.tolist() == [numbers.get(key, -1) for key in scan.keys.tolist()]
     return True

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 INPUT = Path("input")
@@ -25,7 +26,16 @@ TEXTS = [
 ]
 
 
+class Valid(Random):
+    """Makes a target try its first sample, undamaged, with the first of each choice of options."""
+
+    def choice(self, items: Any) -> Any:
+        return items[0]
+
+
 def mutated(chance: Random, samples: Sequence[bytes]) -> bytes:
+    if isinstance(chance, Valid):
+        return samples[0]
     data = bytearray(chance.choice(samples))
     for _ in range(chance.choice((1, 1, 2, 3, 8))):
         start = chance.randint(0, len(data))
@@ -34,6 +44,13 @@ def mutated(chance: Random, samples: Sequence[bytes]) -> bytes:
         borrowed = other[(at := chance.randint(0, len(other))) : at + chance.randint(1, 60)]
         piece = chance.choice((b"", chance.randbytes(1), borrowed, *chance.choices(PIECES, k=3)))
         data[start:end] = piece * chance.choice((1, 1, 1, 1, 1, 2, 300))
+    return bytes(data)
+
+
+def with_one_byte_changed(chance: Random, sample: bytes) -> bytes:
+    data = bytearray(sample)
+    if not isinstance(chance, Valid):
+        data[chance.randrange(len(data))] = chance.randrange(256)
     return bytes(data)
 
 

@@ -20,8 +20,8 @@ QUOTE = cython.declare(cython.const[cython.int], 34)
 @cython.exceptval(check=False)
 def find(text: cython.p_const_uchar, byte: cython.int, start: longlong, end: longlong) -> longlong:
     """Return the first place of the byte in text[start:end], or else `end`."""
-    found: cython.p_const_uchar = cython.cast(cython.p_const_uchar, memchr(text + start, byte, end - start))
-    return found - text if found else end
+    match: cython.p_const_uchar = cython.cast(cython.p_const_uchar, memchr(text + start, byte, end - start))
+    return match - text if match else end
 
 
 @cython.cfunc
@@ -32,10 +32,10 @@ def count(text: cython.p_const_uchar, byte: uchar, start: longlong, end: longlon
     total: longlong = 0
     at: longlong
     while start < end:  # a count of one byte lets the compiler compare many at once
-        some: uchar = 0
+        in_run: uchar = 0
         for at in range(start, min(start + 240, end)):
-            some += text[at] == byte
-        total += some
+            in_run += text[at] == byte
+        total += in_run
         start += 240
     return total
 
@@ -161,8 +161,8 @@ def beyond_ascii(data: bytes, cells: cython.const[longlong][:, ::1], chosen: cyt
     """Return whether each chosen cell holds anything but ASCII."""
     text: cython.p_const_uchar = data
     size: longlong = len(data)
-    found = np.zeros(chosen.shape[0], np.uint8)
-    found_view: uchar[::1] = found
+    flags = np.zeros(chosen.shape[0], np.uint8)
+    flags_view: uchar[::1] = flags
     place: cython.Py_ssize_t
     at: longlong
     with cython.nogil:
@@ -171,5 +171,5 @@ def beyond_ascii(data: bytes, cells: cython.const[longlong][:, ::1], chosen: cyt
                 bits: uchar = 0
                 for at in range(max(cells[chosen[place], 0], 0), min(cells[chosen[place], 1], size)):
                     bits |= text[at]
-                found_view[place] = bits >> 7
-    return found.view(bool)
+                flags_view[place] = bits >> 7
+    return flags.view(bool)

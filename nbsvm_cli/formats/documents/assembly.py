@@ -9,14 +9,14 @@ from nbsvm_cli.errors import quote
 from nbsvm_cli.formats.documents.cells import shown
 from nbsvm_cli.formats.documents.label_cells import Labels, marked_labels
 from nbsvm_cli.formats.documents.layout import Column, plain
-from nbsvm_cli.formats.documents.records import SHOWN_FAULTS, Documents, Records, Skipped
+from nbsvm_cli.formats.documents.records import SHOWN_FAULTS, BlockRecords, Documents, Skipped
 
 Value = TypeVar("Value")
 
 _NO_LABEL = "the row has no label. Give it one, or pass over such rows with --skip-unlabelled."
 
 
-def assemble(records: Records) -> Documents:
+def assemble(records: BlockRecords) -> Documents:
     """Return the documents of the sound rows. The first other row is an error, unless the options say to skip it."""
     reading, columns = records.reading, records.layout.columns
     parts = [_strings(records, column) for column in columns.text]
@@ -27,8 +27,8 @@ def assemble(records: Records) -> Documents:
         labels = _labels(records)
         if None in labels and reading.options.label_sep and not reading.options.skip_unlabelled:
             labels = [row or () for row in labels]
-        unlabelled = {row for row, own in enumerate(labels) if own is None} if None in labels else set()
-    every = Documents(
+        unlabelled = {row for row, given in enumerate(labels) if given is None} if None in labels else set()
+    all_rows = Documents(
         reading.name,
         records.lines,
         texts,
@@ -37,18 +37,20 @@ def assemble(records: Records) -> Documents:
         weights=columns.weight and _parsed(records, _strings(records, columns.weight), _weight, 0.0),
         groups=columns.group and list(map(str.strip, _strings(records, columns.group))),
     )
-    skipped, dropped = _sort_out(records, every, unlabelled)
+    skipped, dropped = _sort_out(records, all_rows, unlabelled)
     rows = [row for row in range(len(texts)) if row not in dropped] if dropped else range(len(texts))
-    documents = _taken(every, rows) if dropped else every
+    documents = _taken(all_rows, rows) if dropped else all_rows
     blank = {place for place, row in enumerate(rows) if row in records.blank} if records.blank else ()
     if spelling := reading.spelling:
-        for own, count in Counter(documents.labels).items():
-            skipped.respelt.update({(label, name): count for label in own or () if (name := spelling(label)) != label})
+        for given, count in Counter(documents.labels).items():
+            skipped.respelt.update(
+                {(label, name): count for label in given or () if (name := spelling(label)) != label}
+            )
     documents = documents._replace(blank=blank, skipped=skipped)
     return documents._replace(records=records, rows=rows) if reading.whole else documents
 
 
-def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple[Skipped, set[int]]:
+def _sort_out(records: BlockRecords, all_rows: Documents, unlabelled: set[int]) -> tuple[Skipped, set[int]]:
     """Return the count of the rows that are passed over, and all rows that give no document."""
     options, verdict = records.reading.options, records.layout.columns.verdict
     verdicts = _strings(records, verdict) if verdict else ()
@@ -61,7 +63,7 @@ def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple
     if not options.skip_bad:
         errors |= {row: f"{records.faults[row]} --skip-bad passes over such rows." for row in bad}
     if errors:
-        raise every.error(min(errors), errors[min(errors)])
+        raise all_rows.error(min(errors), errors[min(errors)])
     reasons = {
         "malformed row(s)": bad,
         "row(s) without a label": unlabelled,
@@ -70,8 +72,8 @@ def _sort_out(records: Records, every: Documents, unlabelled: set[int]) -> tuple
         "row(s) of totals": records.totals,
     }
     skipped = Skipped()
-    skipped.counts.update({(every.name, reason): len(rows) for reason, rows in reasons.items() if rows})
-    skipped.faults = [every.error(row, records.faults[row]) for row in sorted(bad)[:SHOWN_FAULTS]]
+    skipped.counts.update({(all_rows.name, reason): len(rows) for reason, rows in reasons.items() if rows})
+    skipped.faults = [all_rows.error(row, records.faults[row]) for row in sorted(bad)[:SHOWN_FAULTS]]
     dropped = set().union(*reasons.values(), () if records.reading.purpose == "answer" else records.blank)
     return skipped, dropped
 
@@ -87,7 +89,7 @@ def _are_text(cells: list[Any]) -> bool:
 
 
 def _parsed(
-    records: Records, cells: Sequence[Any], parse: Callable[[Any], Value], instead: Value, what: str = ""
+    records: BlockRecords, cells: Sequence[Any], parse: Callable[[Any], Value], instead: Value, what: str = ""
 ) -> list[Value]:
     """Return parse(cell) for each row. A ValueError is a fault of its row."""
     try:
@@ -103,12 +105,12 @@ def _parsed(
         return values
 
 
-def _strings(records: Records, column: Column) -> list[str]:
+def _strings(records: BlockRecords, column: Column) -> list[str]:
     cells = records.column(column)
     return cells if _are_text(cells) else _parsed(records, cells, shown, "", f"in {quote(column.name)}, ")
 
 
-def _labels(records: Records) -> list[Labels | None]:
+def _labels(records: BlockRecords) -> list[Labels | None]:
     columns = records.layout.columns.label
     cells: list[Any] = records.column(columns[0])
     parse: Callable[[Any], Labels | None] = records.reading.labels

@@ -88,7 +88,7 @@ def undecodable(encoding: str) -> str:
     return f"the text is not valid {encoding.upper()}. {advice}"
 
 
-class Block:
+class TextBlock:
     """The whole rows at the start of `data`, of which the first is on `line`. Without a delimiter, a row is a line."""
 
     def __init__(
@@ -156,7 +156,7 @@ class Block:
 
 def cut_blocks(
     name: str, chunks: Iterable[bytes], line: int = 1, delimiter: str = "\n", quoted: bool = False, most_cells: int = 0
-) -> Iterator[Block]:
+) -> Iterator[TextBlock]:
     """Yield the rows that each chunk completes. The last chunk must end with LF."""
     pending: list[bytes] = []
     size = scanned = 0
@@ -164,7 +164,7 @@ def cut_blocks(
         pending.append(chunk)
         size += len(chunk)
         if b"\n" in chunk and (size < _RESCANNED_BYTES or size >= min(2 * scanned, MAX_LINE_BYTES)):
-            block = Block(b"".join(pending), line, delimiter, quoted, most_cells)
+            block = TextBlock(b"".join(pending), line, delimiter, quoted, most_cells)
             rest = block.data[block.bounds[-1] :]
             pending, size, scanned, line = [rest] if rest else [], len(rest), len(rest), block.next_line
             if len(block):
@@ -172,4 +172,4 @@ def cut_blocks(
         if size > MAX_LINE_BYTES:
             raise line_too_long(name, line)
     if size:
-        yield Block(b"".join(pending), line, delimiter, quoted, most_cells, last=True)
+        yield TextBlock(b"".join(pending), line, delimiter, quoted, most_cells, last=True)

@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"(?![+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?
 _BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
 
-class Table(NamedTuple):
+class OutputTable(NamedTuple):
     """Named columns of text, or pyarrow arrays. If `typed`, the columns may hold any values.
 
     Of our own columns, `numbers` hold numbers, written out or empty, and `lists` hold lists of texts or such numbers.
@@ -50,7 +50,7 @@ class Table(NamedTuple):
     def texts(self) -> list[Sequence[str]]:
         return list(map(self.texts_at, range(len(self.columns))))
 
-    def beside(self, more: "Table") -> "Table":
+    def beside(self, more: "OutputTable") -> "OutputTable":
         """Return this table with more columns."""
         width = len(self.names)
         return self._replace(
@@ -106,8 +106,9 @@ def shown(cell: Any) -> str:
     if isinstance(cell, bytes):
         return cell.decode()
     if isinstance(cell, dict) or (isinstance(cell, list) and any(isinstance(item, list) for item in cell)):
-        keys = f" Name one of its keys after a dot: {', '.join(map(repr, list(cell)[:10]))}." * isinstance(cell, dict)
-        raise ValueError(f"the value is nested, and must be text, a number or a list of them.{keys}")
+        keys = ", ".join(map(repr, list(cell)[:10])) if isinstance(cell, dict) else ""
+        advice = f" Name one of its keys after a dot: {keys}." if keys else ""
+        raise ValueError(f"the value is nested, and must be text, a number or a list of them.{advice}")
     return " ".join([shown(item) for item in cell if item is not None]) if isinstance(cell, list) else str(cell)
 
 

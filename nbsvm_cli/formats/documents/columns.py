@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.label_cells import LabelParser
-from nbsvm_cli.formats.documents.layout import Column, Columns, Purpose, TextOptions, plain
+from nbsvm_cli.formats.documents.layout import Column, ColumnRoles, Purpose, TextOptions, plain
 from nbsvm_cli.formats.documents.sample import Sample, most
 
 
@@ -17,7 +17,7 @@ class Header:
 
     def named(self, name: str) -> Column | None:
         """Return the column of this name. The exact spelling wins over others."""
-        places = [place for place, own in enumerate(self.plain) if own == plain(name)]
+        places = [place for place, other in enumerate(self.plain) if other == plain(name)]
         places = [place for place in places if self.names[place].strip() == name] or places
         if len(places) == 1 or (places and self.objects):
             return Column(places[0], self.names[places[0]])
@@ -45,7 +45,7 @@ class Header:
             return text, self._label_names(options.label)
         return text, label if options.trained.get("label") and all(map(self.named, label)) else ["label"]
 
-    def choose(self, file: str, line: int | None, options: TextOptions, purpose: Purpose) -> Columns:
+    def choose(self, file: str, line: int | None, options: TextOptions, purpose: Purpose) -> ColumnRoles:
         """Return the columns to read, or raise an error that lists those there are."""
 
         def required(name: str) -> Column:
@@ -64,7 +64,7 @@ class Header:
                 raise InputError(file, line, f"column {quote(min(both).name)} cannot be both the label and the text.")
             label = ()
         others = (required(name) if name else None for name in (options.id, options.weight, options.group))
-        return Columns(text, label, *others)
+        return ColumnRoles(text, label, *others)
 
     def lacks(self, name: str) -> str:
         problem = "more than one" if plain(name) in self.plain else "no"

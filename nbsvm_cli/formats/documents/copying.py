@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, cast
 
-from nbsvm_cli.formats.documents.cells import Table, distinct_names, quoted_lines, tab_separated
+from nbsvm_cli.formats.documents.cells import OutputTable, distinct_names, quoted_lines, tab_separated
 from nbsvm_cli.formats.documents.layout import Layout, plain
 from nbsvm_cli.formats.documents.lines import TextRecords
-from nbsvm_cli.formats.documents.records import Documents, Records
+from nbsvm_cli.formats.documents.records import BlockRecords, Documents
 from nbsvm_cli.formats.documents.tables import TableRecords
 from nbsvm_cli.formats.documents.writing import (
     Part,
@@ -26,14 +26,14 @@ if TYPE_CHECKING:
 _LINES = ("lines", "fasttext", "label-first")
 
 
-def format_to_copy(own: str, asked: str | None) -> str:
-    """Return the format in which rows of the format `own` are written. JSON Lines are often called .json."""
-    if asked is None or (own, asked) == ("jsonl", "json") or (own in _LINES and asked == "tsv"):
-        return "tsv" if own == "folder" else own
+def format_to_copy(source: str, asked: str | None) -> str:
+    """Return the format in which rows of the format `source` are written. JSON Lines are often called .json."""
+    if asked is None or (source, asked) == ("jsonl", "json") or (source in _LINES and asked == "tsv"):
+        return "tsv" if source == "folder" else source
     return asked
 
 
-def copy_rows(records: Records, rows: Sequence[int], asked: str | None, more: Table | None = None) -> Part:
+def copy_rows(records: BlockRecords, rows: Sequence[int], asked: str | None, more: OutputTable | None = None) -> Part:
     """Return these rows in the format asked for, or in their own. `more` has further cells for each."""
     layout = records.layout
     kind = format_to_copy(layout.format, asked)
@@ -60,7 +60,7 @@ def _without_line_end(row: bytes) -> bytes:
     return row[: -2 if row.endswith(b"\r\n") else -1]
 
 
-def _objects(records: "Objects", rows: Sequence[int], more: Table | None) -> list[bytes]:
+def _objects(records: "Objects", rows: Sequence[int], more: OutputTable | None) -> list[bytes]:
     """Return the objects, with more keys before the closing brace. A key that a later row has gets a suffix there."""
     objects = [records.written[row] for row in rows]
     if not more:
@@ -72,29 +72,31 @@ def _objects(records: "Objects", rows: Sequence[int], more: Table | None) -> lis
         if rows[place] in records.blank:
             continue
         if any(map(written.__contains__, keys)):
-            own = distinct_names(more.names, [*records.layout.names, *records.all_fields(rows[place])])
-            [added] = json_objects(more._replace(names=own, columns=[[cells[place]] for cells in more.columns]))
+            unused = distinct_names(more.names, [*records.layout.names, *records.all_fields(rows[place])])
+            [added] = json_objects(more._replace(names=unused, columns=[[cells[place]] for cells in more.columns]))
         fields = written.rstrip().removesuffix("}").rstrip()
         objects[place] = f"{fields}, {added[1:-1]}{written[len(fields) :]}"
     return utf8(objects)
 
 
-def _further_cells(layout: Layout, more: Table) -> list[bytes]:
+def _further_cells(layout: Layout, more: OutputTable) -> list[bytes]:
     """Return each row's further cells, after a delimiter."""
     if layout.quoted:
         return utf8(quoted_lines((("", *cells) for cells in zip(*guarded(more), strict=True)), layout.delimiter))
     return utf8("\t" + line for line in tab_separated(more.texts()))
 
 
-def _with_names(layout: Layout, more: Table) -> bytes:
+def _with_names(layout: Layout, more: OutputTable) -> bytes:
     if not layout.has_header or not layout.head:
         return layout.head
     body = _without_line_end(layout.head)
-    [names] = _further_cells(layout, Table(more.names, [[name] for name in distinct_names(more.names, layout.names)]))
+    [names] = _further_cells(
+        layout, OutputTable(more.names, [[name] for name in distinct_names(more.names, layout.names)])
+    )
     return body + names + layout.head[len(body) :]
 
 
-def _with_cells(records: TableRecords, rows: Sequence[int], bodies: list[bytes], more: Table) -> list[bytes]:
+def _with_cells(records: TableRecords, rows: Sequence[int], bodies: list[bytes], more: OutputTable) -> list[bytes]:
     """A row with too few cells or too many is written anew, so that the further ones stand under their names."""
     layout, longer = records.layout, []
     for row, body, cells in zip(rows, bodies, _further_cells(layout, more), strict=True):
@@ -111,14 +113,14 @@ def copy_chosen(batches: Sequence[Documents], chosen: Sequence[int], asked: str 
     records = [(batch.records, batch.rows) for batch in batches if batch.records]
     if asked in ("csv", "tsv") and records[0][0].layout.format in ("csv", "tsv", *_LINES):
         asked = None
-    parts = [copy_rows(own, rows, asked) for own, rows in records]
+    parts = [copy_rows(block, rows, asked) for block, rows in records]
     if isinstance(first := parts[0], Text):
         if any(cast(Text, part).kind != first.kind for part in parts):
             return file_bytes(parts)  # which refuses them
         written = [row for part in parts for row in cast(Text, part).rows]
         header = first.start.split(b"\n", records[0][0].layout.title_lines)[-1]
         return file_bytes([first._replace(rows=[written[row] for row in chosen], start=header)])
-    table = stacked(cast(list[Table], parts))
+    table = stacked(cast(list[OutputTable], parts))
     return file_bytes([table._replace(columns=[_taken(cells, chosen) for cells in table.columns], title=())])
 
 

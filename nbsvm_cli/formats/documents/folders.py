@@ -7,15 +7,15 @@ from typing import Any
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.blocks import Utf8Stream, undecodable
-from nbsvm_cli.formats.documents.layout import Column, Columns, Layout, Purpose
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.layout import Column, ColumnRoles, Layout, Purpose
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 from nbsvm_cli.formats.files import read_whole
 from nbsvm_cli.formats.files import reading as reading_file
 
 _FILE, _TEXT, _LABEL = Column(0, "file"), Column(1, "text"), Column(2, "label")
 
 
-class FolderRecords(Records):
+class FolderRecords(BlockRecords):
     """`files` are (path within the folder, its bytes)."""
 
     def __init__(self, reading: Reading, files: list[tuple[str, bytes]]) -> None:
@@ -52,7 +52,7 @@ def list_folder(folder: str, purpose: Purpose) -> tuple[Layout, list[str]]:
         raise InputError(folder, None, cause)
     if labelled and (beside := [path for path in paths if os.sep not in path]):
         progress.warn(f"{folder}: left out {len(beside)} file(s) that are in no class's folder, as {quote(beside[0])}.")
-    columns = Columns((_TEXT,), (_LABEL,) if labelled else (), _FILE)
+    columns = ColumnRoles((_TEXT,), (_LABEL,) if labelled else (), _FILE)
     return Layout("folder", columns, ("file", "text")), labelled or paths
 
 

@@ -43,13 +43,14 @@ class TextOptions(NamedTuple):
         return [*self.text, *filter(None, (*(self.label or "").split(","), self.id, self.weight, self.group))]
 
     def to_stored(self) -> dict[str, Any]:
-        """Return what a model remembers. That leaves out the file's format, so that it makes no other model."""
+        """Return what a model stores. The format is left out, so the same rows give the same model in any format."""
         given = self._asdict() | {"text": list(self.text)}
         usual: dict[str, Any] = {"text": ["text"], "label": "label", "encoding": "utf-8"}
         names = ["text", "label", "label_sep", "encoding", "weight", "group", "exact_labels"]
-        names += ["header"] * any(map(str.isdecimal, (*self.text, self.label or "")))
-        own = {name: given[name] for name in names if given[name] and given[name] != usual.get(name)}
-        return dict(sorted({**self.trained, **own}.items()))
+        if any(map(str.isdecimal, (*self.text, self.label or ""))):
+            names.append("header")
+        unusual = {name: given[name] for name in names if given[name] and given[name] != usual.get(name)}
+        return dict(sorted({**self.trained, **unusual}.items()))
 
     def like(self, stored: Mapping[str, Any], *, training: bool = False) -> "TextOptions":
         """Fill in what the user left out from how a model's training text was read."""
@@ -82,7 +83,7 @@ class Column(NamedTuple):
     path: str = ""
 
 
-class Columns(NamedTuple):
+class ColumnRoles(NamedTuple):
     """What each column is read for. `verdict` says whether a row's label was accepted."""
 
     text: tuple[Column, ...] = (Column(1, "text"),)
@@ -100,7 +101,7 @@ class Layout(NamedTuple):
     """`format` is one of FORMATS, or "folder". "json" is an array of objects, and "xlsx" any workbook."""
 
     format: str
-    columns: Columns = Columns()
+    columns: ColumnRoles = ColumnRoles()
     names: tuple[str, ...] = ("label", "text")  # of all columns
     has_header: bool = False
     skip: int = 0  # the lines up to and with the header

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from nbsvm_cli.formats.documents.blocks import Block, undecodable
-from nbsvm_cli.formats.documents.cells import Table
+from nbsvm_cli.formats.documents.blocks import TextBlock, undecodable
+from nbsvm_cli.formats.documents.cells import OutputTable
 from nbsvm_cli.formats.documents.layout import Column
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 
 # fastText ends a label only at an ASCII space. The literal comes first, for a fast search.
 _FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^ \t\r\v\f\0]*)\s?")
@@ -16,10 +16,10 @@ _WIDE_SPACE = (
 )
 
 
-class TextRecords(Records):
+class TextRecords(BlockRecords):
     """Records of a text file, which can be copied as they were written."""
 
-    def __init__(self, reading: Reading, block: Block) -> None:
+    def __init__(self, reading: Reading, block: TextBlock) -> None:
         super().__init__(reading, block.lines)
         self.block = block
 
@@ -30,7 +30,7 @@ class TextRecords(Records):
 
 
 class LineRecords(TextRecords):
-    def __init__(self, reading: Reading, block: Block) -> None:
+    def __init__(self, reading: Reading, block: TextBlock) -> None:
         super().__init__(reading, block)
         self.written = lines = self.decoded(0)
         self.labels: list[Any] = []
@@ -67,7 +67,7 @@ class LineRecords(TextRecords):
     def column(self, column: Column) -> list[Any]:
         return self.texts if column.name == "text" else self.labels
 
-    def table(self, rows: Sequence[int]) -> Table:
+    def table(self, rows: Sequence[int]) -> OutputTable:
         if self.layout.format == "lines":
-            return Table(["text"], [[self.written[row] for row in rows]])
+            return OutputTable(["text"], [[self.written[row] for row in rows]])
         return super().table(rows)._replace(typed=True)

@@ -50,11 +50,11 @@ class FormattedNumber(float):
 @lru_cache
 def _section(code: str) -> tuple[str, str, str, str, bool] | None:
     """Return the text before the digits, their pattern on each side of the point, the text after, and whether %."""
-    if len(code) > 255 or not (found := re.fullmatch(_SECTION, code)):
+    if len(code) > 255 or not (parts := re.fullmatch(_SECTION, code)):
         return None
-    before, after = (re.findall(_LITERAL, found[side]) for side in ("before", "after"))
+    before, after = (re.findall(_LITERAL, parts[side]) for side in ("before", "after"))
     percent = any(literal[-1] == "%" for literal in before + after)
-    return "".join(map("".join, before)), found["whole"], found["decimals"] or "", "".join(map("".join, after)), percent
+    return "".join(map("".join, before)), parts["whole"], parts["decimals"] or "", "".join(map("".join, after)), percent
 
 
 def add_formats(content: bytes, title: str, rows: list[list[Any]]) -> None:
@@ -77,14 +77,14 @@ def add_formats(content: bytes, title: str, rows: list[list[Any]]) -> None:
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[dict[str, str]]:
     """Return the attributes of the elements at a path, without their namespaces."""
-    found = ElementTree.fromstring(archive.read(part)).iterfind(path)
-    return [{key.rpartition("}")[2]: value for key, value in element.items()} for element in found]
+    elements = ElementTree.fromstring(archive.read(part)).iterfind(path)
+    return [{key.rpartition("}")[2]: value for key, value in element.items()} for element in elements]
 
 
 def _codes(archive: zipfile.ZipFile) -> dict[bytes, str]:
     """Return the format of each style that writes digits, by the style's number."""
-    own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-    codes = _BUILT_IN | {each["numFmtId"]: each["formatCode"] for each in own}
+    custom = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
+    codes = _BUILT_IN | {entry["numFmtId"]: entry["formatCode"] for entry in custom}
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
     return {
         b"%d" % number: code
@@ -94,6 +94,6 @@ def _codes(archive: zipfile.ZipFile) -> dict[bytes, str]:
 
 
 def _sheet_part(archive: zipfile.ZipFile, title: str) -> str:
-    ids = {each["name"]: each["id"] for each in _elements(archive, "xl/workbook.xml", "{*}sheets/{*}sheet")}
-    targets = {each["Id"]: each["Target"] for each in _elements(archive, "xl/_rels/workbook.xml.rels", "*")}
+    ids = {sheet["name"]: sheet["id"] for sheet in _elements(archive, "xl/workbook.xml", "{*}sheets/{*}sheet")}
+    targets = {link["Id"]: link["Target"] for link in _elements(archive, "xl/_rels/workbook.xml.rels", "*")}
     return posixpath.join("xl", targets[ids[title]]).lstrip("/")

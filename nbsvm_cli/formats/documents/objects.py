@@ -8,12 +8,12 @@ from operator import itemgetter
 from typing import Any, TypedDict
 
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.blocks import Block, undecodable
-from nbsvm_cli.formats.documents.cells import Table
+from nbsvm_cli.formats.documents.blocks import TextBlock, undecodable
+from nbsvm_cli.formats.documents.cells import OutputTable
 from nbsvm_cli.formats.documents.columns import Header
 from nbsvm_cli.formats.documents.layout import Column, Layout, Purpose, TextOptions, plain
 from nbsvm_cli.formats.documents.lines import TextRecords
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 
 MISSING: Any = object()
 _SPACE = re.compile(r"\s*")
@@ -53,7 +53,7 @@ def inside(value: Any, path: str) -> Any:
     return inside(list(value.values())[column.position], column.path) if column else MISSING
 
 
-def found_inside(records: Records, column: Column, cells: list[Any]) -> list[Any]:
+def follow_path(records: BlockRecords, column: Column, cells: list[Any]) -> list[Any]:
     """Follow a column's path into each cell. Only a text, an id and a weight must be there."""
     cells = [inside(cell, column.path) for cell in cells] if column.path else cells
     if not any(cell is MISSING for cell in cells):
@@ -96,7 +96,7 @@ def _quick_decoder(keys: tuple[str, ...]) -> Callable[[str | memoryview], Any]:
     return msgspec.json.Decoder(fields, float_hook=str).decode
 
 
-class Objects(Records):
+class Objects(BlockRecords):
     """msgspec reads the wanted keys. Rows that it refuses, or that spell a key otherwise, go to the json module."""
 
     written: list[str]
@@ -104,7 +104,7 @@ class Objects(Records):
     def parse(self, records: Iterable[str | memoryview]) -> None:
         columns = self.layout.columns
         may_get_labels = not columns.label and self.reading.purpose == "convert"
-        decode = _quick_decoder((*(column.name for column in columns.used()), *["label"] * may_get_labels))
+        decode = _quick_decoder((*(column.name for column in columns.used()), *(["label"] if may_get_labels else [])))
         self._whole: dict[int, dict[str, Any]] = {}
         self._fields: list[dict[str, Any]] = []
         remaining = iter(records)
@@ -135,18 +135,19 @@ class Objects(Records):
                 return cells
         except KeyError:
             cells = [
-                own[key] if key in own else inside(self.all_fields(row), key) for row, own in enumerate(self._fields)
+                fields[key] if key in fields else inside(self.all_fields(row), key)
+                for row, fields in enumerate(self._fields)
             ]
-        return found_inside(self, column, cells)
+        return follow_path(self, column, cells)
 
-    def table(self, rows: Sequence[int]) -> Table:
+    def table(self, rows: Sequence[int]) -> OutputTable:
         objects = [parse_object(self.written[row], _AS_VALUES) for row in rows]
         names = list(dict.fromkeys([*self.layout.names, *(key for fields in objects for key in fields)]))
-        return Table(names, [[fields.get(name) for fields in objects] for name in names], typed=True)
+        return OutputTable(names, [[fields.get(name) for fields in objects] for name in names], typed=True)
 
 
 class JsonLines(TextRecords, Objects):
-    def __init__(self, reading: Reading, block: Block) -> None:
+    def __init__(self, reading: Reading, block: TextBlock) -> None:
         super().__init__(reading, block)
         self.fault(block.undecodable_rows(but=()), undecodable(self.layout.encoding.codec))
         self.parse(block.views())

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.blocks import Block, Utf8Stream, cut_blocks, undecodable
+from nbsvm_cli.formats.documents.blocks import TextBlock, Utf8Stream, cut_blocks, undecodable
 from nbsvm_cli.formats.documents.columns import Header
 from nbsvm_cli.formats.documents.folders import FolderRecords, list_folder, read_files
 from nbsvm_cli.formats.documents.label_cells import LabelParser
 from nbsvm_cli.formats.documents.layout import Column, Layout, TextOptions, declared_format, plain
 from nbsvm_cli.formats.documents.lines import LineRecords
 from nbsvm_cli.formats.documents.recognition import Recognizer
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
 from nbsvm_cli.formats.documents.tables import TableRecords
 from nbsvm_cli.formats.files import Input, name_of, path_of, read_chunks
@@ -24,11 +24,11 @@ from nbsvm_cli.formats.files import Input, name_of, path_of, read_chunks
 SAMPLE_BYTES = 1 << 21
 _BINARY_STARTS = {b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1": "xlsx", b"PAR1\x15": "parquet"}
 
-Job = Callable[[], Records]
+Job = Callable[[], BlockRecords]
 
 
 class Opened(NamedTuple):
-    """`jobs` has at least one, so that even a file without rows shows its header."""
+    """There is at least one job, so that the header of a file without rows can be copied."""
 
     reading: Reading
     jobs: Iterator[Job]
@@ -122,13 +122,13 @@ def jobs_from_start(reading: Reading, chunks: Iterable[bytes]) -> Iterator[Job]:
 def text_jobs(reading: Reading, chunks: Iterable[bytes], line: int) -> Iterator[Job]:
     """Return the jobs for rows of UTF-8 that start on this line."""
     layout = reading.layout
-    parse: Callable[[Reading, Block], Records] = LineRecords if layout.delimiter == "\n" else TableRecords
+    parse: Callable[[Reading, TextBlock], BlockRecords] = LineRecords if layout.delimiter == "\n" else TableRecords
     if layout.format == "jsonl":
         from nbsvm_cli.formats.documents.objects import JsonLines as parse
     width = len(layout.names)
     most_cells = width if layout.columns.text[-1].position == width - 1 else 0  # a last column of text may hold tabs
     blocks = cut_blocks(reading.name, chunks, line, layout.delimiter, layout.quoted, most_cells)
-    yield partial(parse, reading, next(blocks, None) or Block(b""))
+    yield partial(parse, reading, next(blocks, None) or TextBlock(b""))
     yield from (partial(parse, reading, block) for block in blocks)
 
 
@@ -215,7 +215,7 @@ def _open_parquet(file: str | bytes, reading: Reading, size: int) -> Opened:
 
     reading = _with_sample(reading, first_cells)
     return Opened(
-        reading, jobs(parquet.names if reading.whole else [each.name for each in reading.layout.columns.used()])
+        reading, jobs(parquet.names if reading.whole else [column.name for column in reading.layout.columns.used()])
     )
 
 

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from typing import Any
 
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra
-from nbsvm_cli.formats.documents.cells import Table, distinct_names, listed, whole_text
+from nbsvm_cli.formats.documents.cells import OutputTable, distinct_names, listed, whole_text
 from nbsvm_cli.formats.documents.layout import Column
-from nbsvm_cli.formats.documents.objects import found_inside
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.objects import follow_path
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 
 BATCH_ROWS = 1024
 ROW_GROUP_BYTES = 1 << 25
 
 
-class ParquetRecords(Records):
+class ParquetRecords(BlockRecords):
     """A row's number stands for its line."""
 
     def __init__(self, reading: Reading, first_row: int, batch: Any) -> None:
@@ -25,13 +25,13 @@ class ParquetRecords(Records):
     def column(self, column: Column) -> list[Any]:
         with _damage(self.reading.name):  # two columns may have one name
             cells = list(listed(self.batch.column(column.name)))
-        return found_inside(self, column, cells) if column.path else cells
+        return follow_path(self, column, cells) if column.path else cells
 
-    def table(self, rows: Sequence[int]) -> Table:
+    def table(self, rows: Sequence[int]) -> OutputTable:
         import pyarrow
 
         batch = self.batch if len(rows) == self.batch.num_rows else self.batch.take(pyarrow.array(rows, "int64"))
-        return Table(batch.schema.names, batch.columns)
+        return OutputTable(batch.schema.names, batch.columns)
 
 
 class ParquetInput:
@@ -70,7 +70,7 @@ def _damage(name: str) -> Iterator[None]:
         raise InputError(name, None, f"cannot read it as Parquet ({error}). Copy or create the file again.") from None
 
 
-def parquet_bytes(tables: Iterable[Table]) -> Iterator[bytes]:
+def parquet_bytes(tables: Iterable[OutputTable]) -> Iterator[bytes]:
     """Yield a Parquet file, a row group at a time. The first table sets the columns' types."""
     parquet = import_extra("pyarrow.parquet", extra="tables", purpose="writing Parquet")
     import pyarrow
@@ -105,16 +105,16 @@ def _row_groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
         yield group
 
 
-def _record_batch(table: Table) -> Any:
+def _record_batch(table: OutputTable) -> Any:
     import pyarrow
 
     def array(place: int, cells: Any) -> Any:
         if isinstance(cells, pyarrow.Array):
             return cells
         kind = pyarrow.float64() if place in table.numbers else pyarrow.string()
-        own = None if table.typed else pyarrow.list_(kind) if place in table.lists else kind
+        arrow_type = None if table.typed else pyarrow.list_(kind) if place in table.lists else kind
         try:
-            return pyarrow.array(table.values_at(place), own)
+            return pyarrow.array(table.values_at(place), arrow_type)
         except (pyarrow.ArrowException, OverflowError, UnicodeError):  # its cells have several types
             texts = [None if cell is None else whole_text(cell).encode(errors="replace") for cell in cells]
             return pyarrow.array(texts, pyarrow.string())

@@ -8,11 +8,11 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.columns import Header, with_trained_numbers
 from nbsvm_cli.formats.documents.label_cells import LabelParser
-from nbsvm_cli.formats.documents.layout import Columns, Layout, Purpose, TextOptions, plain
+from nbsvm_cli.formats.documents.layout import ColumnRoles, Layout, Purpose, TextOptions, plain
 from nbsvm_cli.formats.documents.sample import EVIDENCE_ROWS, Sample, are_labels, is_prose, most, read_sample
 
 TITLE_ROWS = 10
-LINES = Layout("lines", Columns(label=()))
+LINES = Layout("lines", ColumnRoles(label=()))
 _LABEL_NAME = "label|class|category|categories|sentiment|tag|topic|target|type|intent|polarity|rating"
 _TEXT_NAME = "text|body|content|message|review|sentence|tweet|comment|description|title|subject|document|summary"
 _USUAL_NAME = rf"(?:\w{{1,30}}[ _-])?(?:id|{_LABEL_NAME}|{_TEXT_NAME})s?(?:[ _-]\w{{1,30}})?"
@@ -163,9 +163,9 @@ class Recognizer(NamedTuple):
         label = next((number for number, column in enumerate(others, 2) if _rivals(column, first)), None)
         if self.purpose == "answer" and self.may_be_prose and not label and most([" " in cell for cell in first]):
             return True
-        own = len(set(first)) > 0.9 * len(first) and (len(first) >= EVIDENCE_ROWS or self.labels.known)
+        unique = len(set(first)) > 0.9 * len(first) and (len(first) >= EVIDENCE_ROWS or self.labels.known)
         prose = [most(list(map(is_prose, column))) for column in (first, *others)]
-        if (own and prose[0] and (label or not any(prose[1:]))) or (label and len(others) > 1):
+        if (unique and prose[0] and (label or not any(prose[1:]))) or (label and len(others) > 1):
             doubt = f"the labels seem to be in column {label}, not 1" if label else "the text seems to be in column 1"
             raise InputError(self.name, sample.line, f"{doubt}. Number the columns with --label and --text.")
         if len(others) > 1 and len(first) >= EVIDENCE_ROWS and all(others[1]):
@@ -189,7 +189,8 @@ class Recognizer(NamedTuple):
             option = "--format label-first"
         if self.purpose == "learn" or (self.purpose == "convert" and option == "--format label-first"):
             advice = option or "--format label-first for `label SPACE text`, or --format csv for CSV"
-            advice += ", or --format lines if the lines have no labels" * (self.purpose == "convert")
+            if self.purpose == "convert":
+                advice += ", or --format lines if the lines have no labels"
             cause = f"no labels: {quote(lines[0])} is not `label TAB text`. Give {advice}."
             raise InputError(self.name, sample.line, cause)
         if option:

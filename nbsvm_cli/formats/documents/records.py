@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.cells import Table
+from nbsvm_cli.formats.documents.cells import OutputTable
 from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
 from nbsvm_cli.formats.documents.layout import Column, Layout, Purpose, TextOptions
 
-__all__ = ["Documents", "Labels", "Reading", "Records", "Skipped", "warn_of_merges"]
+__all__ = ["BlockRecords", "Documents", "Labels", "Reading", "Skipped", "warn_of_merges"]
 
 SHOWN_FAULTS, SHOWN_SPELLINGS = 3, 5
 
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
     spelling: Callable[[str], str] | None = None
 
 
-class Records:
+class BlockRecords:
     """A block's records. A format defines `column`, and meanwhile notes the rows that are no documents."""
 
     def __init__(self, reading: Reading, lines: Sequence[int | None]) -> None:
@@ -40,11 +40,11 @@ class Records:
     def column(self, column: Column) -> list[Any]:
         raise NotImplementedError
 
-    def table(self, rows: Sequence[int]) -> Table:
+    def table(self, rows: Sequence[int]) -> OutputTable:
         """Return these rows with all their columns."""
         layout = self.layout
         columns = [self.column(Column(position, name)) for position, name in enumerate(layout.names)]
-        return Table(layout.names, [[cells[row] for row in rows] for cells in columns])
+        return OutputTable(layout.names, [[cells[row] for row in rows] for cells in columns])
 
     def fault(self, rows: Iterable[int], cause: str) -> None:
         for row in rows:
@@ -97,7 +97,7 @@ class Documents(NamedTuple):
     weights: list[float] | None = None
     groups: list[str] | None = None
     skipped: Skipped | None = None
-    records: Records | None = None
+    records: BlockRecords | None = None
     rows: Sequence[int] = ()
 
     def error(self, row: int, cause: str) -> InputError:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from nbsvm_cli.formats.documents.blocks import Block
+from nbsvm_cli.formats.documents.blocks import TextBlock
 from nbsvm_cli.formats.documents.layout import Layout, plain
 
 SAMPLE_ROWS = 200
@@ -63,7 +63,7 @@ class Sample:
 def read_sample(start: bytes, delimiter: str, *, as_csv: bool) -> Sample:
     kind = "csv" if as_csv or delimiter != "\t" else "tsv"
     quoted = kind == "csv" or (b'"' in start and _shows_quoting(start.decode(errors="replace")))
-    block = Block(start, 1, delimiter, quoted) or Block(start, 1, delimiter, quoted, last=True)
+    block = TextBlock(start, 1, delimiter, quoted) or TextBlock(start, 1, delimiter, quoted, last=True)
     last_lines = (line - 1 for line in (*block.lines[1:], block.next_line))
     spaced = block.spaced_rows()
     return Sample(
@@ -82,8 +82,8 @@ def _shows_quoting(text: str) -> bool:
     return (bool(cells) and text.startswith('"')) or any(re.search('[\t\n"]', cell[1:-1]) for cell in cells)
 
 
-def most(found: Sequence[bool]) -> bool:
-    return 2 * sum(found) > len(found)
+def most(flags: Sequence[bool]) -> bool:
+    return 2 * sum(flags) > len(flags)
 
 
 def is_prose(cell: str) -> bool:

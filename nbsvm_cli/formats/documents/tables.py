@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.blocks import Block, undecodable
-from nbsvm_cli.formats.documents.layout import Column, Columns, plain
+from nbsvm_cli.formats.documents.blocks import TextBlock, undecodable
+from nbsvm_cli.formats.documents.layout import Column, ColumnRoles, plain
 from nbsvm_cli.formats.documents.lines import TextRecords
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 
 _UNPAIRED = (
     "the row's quotation marks do not pair up. "
@@ -20,11 +20,11 @@ _UNPAIRED = (
 class TableRecords(TextRecords):
     """Whole columns are read at once. Only the rows that may be empty, ragged or a header are looked at one by one."""
 
-    def __init__(self, reading: Reading, block: Block) -> None:
+    def __init__(self, reading: Reading, block: TextBlock) -> None:
         super().__init__(reading, block)
         layout = self.layout
         self._columns = {
-            position: self.decoded(position) for position in {each.position for each in layout.columns.used()}
+            position: self.decoded(position) for position in {column.position for column in layout.columns.used()}
         }
         self.fault(block.undecodable_rows(but=self._columns), undecodable(layout.encoding.codec))
         self.fault(np.flatnonzero(block.unpaired).tolist(), _UNPAIRED)
@@ -89,29 +89,29 @@ class TableRecords(TextRecords):
         return {*self.layout.labels, *(plain(cells[row]) for row in whole)}
 
 
-def note_if_no_data(records: Records, row: int, cells: Sequence[str]) -> bool:
+def note_if_no_data(records: BlockRecords, row: int, cells: Sequence[str]) -> bool:
     """Note a row that is empty, a copy of the header, or totals. Refuse a header with another order of columns."""
-    layout, found = records.layout, list(map(plain, cells))
-    if not any(found):
+    layout, values = records.layout, list(map(plain, cells))
+    if not any(values):
         records.blank.add(row)
         return True
     if not layout.has_header or len(layout.names) < 2:
         return False
     names = list(map(plain, layout.names))
-    if found == names:
+    if values == names:
         records.headers.add(row)
         return True
-    if _is_total(found, layout.columns):
+    if _is_total(values, layout.columns):
         (records.blank if records.reading.purpose == "answer" else records.totals).add(row)
         return True
     needed = {plain(column.name) for column in (*layout.columns.text, *layout.columns.label)}
-    if sorted(found) == sorted(names) or (len(needed) > 1 and needed <= set(found)):
+    if sorted(values) == sorted(names) or (len(needed) > 1 and needed <= set(values)):
         cause = "this is another header, with other columns or another order. Give each file as an input of its own."
         raise InputError(records.reading.name, records.lines[row], cause)
     return False
 
 
-def _is_total(cells: list[str], columns: Columns) -> bool:
+def _is_total(cells: list[str], columns: ColumnRoles) -> bool:
     """Say whether a row has no text, and starts with `Total` outside the label's column."""
     first = next(position for position, cell in enumerate(cells) if cell)
     has_text = any(cells[column.position] for column in columns.text if column.position < len(cells))

@@ -12,11 +12,11 @@ from typing import Any
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra, quote
-from nbsvm_cli.formats.documents.cells import Table, shown, whole_text
+from nbsvm_cli.formats.documents.cells import OutputTable, shown, whole_text
 from nbsvm_cli.formats.documents.layout import Column, Layout, plain
 from nbsvm_cli.formats.documents.number_formats import FormattedNumber, add_formats
 from nbsvm_cli.formats.documents.recognition import Recognizer
-from nbsvm_cli.formats.documents.records import Reading, Records
+from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS, Row, Sample
 from nbsvm_cli.formats.documents.tables import note_if_no_data
 from nbsvm_cli.formats.documents.workbook_limits import check_extent, check_unpacked_size
@@ -44,7 +44,7 @@ def _value(cell: Any) -> Any:
     return None if cell == "" else cell
 
 
-def without_formats(table: Table) -> Table:
+def without_formats(table: OutputTable) -> OutputTable:
     """Return a sheet's rows for a file that has no number formats. A code such as 00123 becomes text."""
 
     def bare(cell: Any) -> Any:
@@ -56,7 +56,7 @@ def without_formats(table: Table) -> Table:
     return table._replace(columns=[list(map(bare, cells)) for cells in table.columns])
 
 
-class SheetRecords(Records):
+class SheetRecords(BlockRecords):
     def __init__(self, reading: Reading, first_line: int, rows: Sequence[Sequence[Any]]) -> None:
         super().__init__(reading, range(first_line, first_line + len(rows)))
         self.rows = rows
@@ -71,11 +71,11 @@ class SheetRecords(Records):
         text_of = shown if is_amount else cell_text
         return [text_of(cells[column.position]) if column.position < len(cells) else "" for cells in self.rows]
 
-    def table(self, rows: Sequence[int]) -> Table:
+    def table(self, rows: Sequence[int]) -> OutputTable:
         layout = self.layout
         padded = [[*self.rows[row], *[""] * len(layout.names)] for row in rows]
         columns = [[_value(cells[place]) for cells in padded] for place in range(len(layout.names))]
-        return Table(layout.names, columns, typed=True, title=layout.title, sheet=layout.sheet)
+        return OutputTable(layout.names, columns, typed=True, title=layout.title, sheet=layout.sheet)
 
 
 def first_table(content: bytes, recognizer: Recognizer) -> tuple[Layout, list[list[Any]]]:
@@ -98,7 +98,7 @@ def first_table(content: bytes, recognizer: Recognizer) -> tuple[Layout, list[li
             )
         return layout._replace(sheet=name, title=rows[: layout.title_lines]), rows
     if refusals:
-        sheets = f" --sheet chooses among {', '.join(map(quote, names))}." * (len(names) > 1)
+        sheets = f" --sheet chooses among {', '.join(map(quote, names))}." if len(names) > 1 else ""
         raise InputError(recognizer.name, refusals[0].line, refusals[0].cause + sheets)
     return Layout("xlsx"), []
 
@@ -110,7 +110,7 @@ def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], C
         if content.startswith(b"PK"):
             check_unpacked_size(name, content)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [each for each in book.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
+        sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
 
     def rows_of(title: str) -> list[list[Any]]:
         with _damage(name):
@@ -121,8 +121,8 @@ def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], C
         return [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
 
     if wanted:
-        return [_named(name, [each.name for each in sheets], wanted)], rows_of
-    return [each.name for each in sheets if each.visible == calamine.SheetVisibleEnum.Visible], rows_of
+        return [_named(name, [sheet.name for sheet in sheets], wanted)], rows_of
+    return [sheet.name for sheet in sheets if sheet.visible == calamine.SheetVisibleEnum.Visible], rows_of
 
 
 @contextmanager
@@ -140,8 +140,8 @@ def _damage(name: str) -> Iterator[None]:
 
 def _named(name: str, sheets: list[str], wanted: str) -> str:
     numbered = [sheet for number, sheet in enumerate(sheets, 1) if str(number) == wanted]
-    if found := [sheet for sheet in sheets if plain(sheet) == plain(wanted)] or numbered:
-        return found[0]
+    if matches := [sheet for sheet in sheets if plain(sheet) == plain(wanted)] or numbered:
+        return matches[0]
     raise InputError(name, None, f"no sheet {quote(wanted)}. The sheets are: {', '.join(map(quote, sheets))}.")
 
 
@@ -150,7 +150,7 @@ def shortened(cells: Sequence[str]) -> list[str]:
     return [cell if len(cell) <= MAX_CHARACTERS else f"{cell[: MAX_CHARACTERS - 3]}..." for cell in cells]
 
 
-def workbook_bytes(table: Table) -> bytes:
+def workbook_bytes(table: OutputTable) -> bytes:
     """Return a workbook of one sheet, in which text stays text."""
     xlsxwriter = import_extra("xlsxwriter", extra="tables", purpose="writing a workbook")
     columns = [

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from nbsvm_cli.errors import NbsvmError, import_extra, quote
 from nbsvm_cli.formats.documents.blocks import Encoding
 from nbsvm_cli.formats.documents.cells import (
-    Table,
+    OutputTable,
     as_json,
     as_text,
     distinct_names,
@@ -37,7 +37,7 @@ class Text(NamedTuple):
     kind: Hashable = None
 
 
-Part = Text | Table
+Part = Text | OutputTable
 
 
 def format_of_output(path: str, given: str | None = None) -> str | None:
@@ -59,12 +59,12 @@ def utf8_lines(lines: Sequence[str]) -> bytes:
     return "\n".join([*lines, ""]).encode(errors="replace")
 
 
-def guarded(table: Table) -> list[Sequence[str]]:
+def guarded(table: OutputTable) -> list[Sequence[str]]:
     """Return the columns as texts that a spreadsheet will not run."""
     return [cells if place in table.numbers else list(map(as_text, cells)) for place, cells in enumerate(table.texts())]
 
 
-def json_objects(table: Table) -> list[str]:
+def json_objects(table: OutputTable) -> list[str]:
     names, columns = distinct_names(table.names), map(table.values_at, range(len(table.names)))
     return [as_json(dict(zip(names, row, strict=True))) for row in zip(*columns, strict=True)]
 
@@ -74,7 +74,7 @@ def json_array(items: Sequence[bytes], encoding: Encoding) -> Text:
     return Text(items, b"[" + line_end, b"," + line_end, line_end + b"]" + line_end, encoding, "json")
 
 
-def render(table: Table, kind: str) -> Part:
+def render(table: OutputTable, kind: str) -> Part:
     """Return rows as part of a file with a header. TSV is quoted where a cell needs it, as CSV is."""
     if table.sheet and kind != "xlsx":
         from nbsvm_cli.formats.documents.workbooks import without_formats
@@ -92,7 +92,7 @@ def render(table: Table, kind: str) -> Part:
 
 
 def file_bytes(parts: Iterable[Part]) -> Iterator[bytes]:
-    """Yield the file that one part or more make. A workbook is held in memory, as is Parquet of types yet unknown."""
+    """Join the parts into a file. A workbook is built in memory, as is Parquet whose types must be inferred."""
     remaining = iter(parts)
     first = next(remaining)
     alike: Iterator[Any] = (_like(first, part) for part in chain([first], remaining))
@@ -120,7 +120,7 @@ def _like(first: Part, part: Part) -> Part:
 def _text_bytes(first: Text, parts: Iterable[Text]) -> Iterator[bytes]:
     encoding, between = first.encoding, b""
     try:
-        yield encoding.encode(codecs.BOM_UTF8 * encoding.has_mark + first.start)
+        yield encoding.encode(codecs.BOM_UTF8 + first.start if encoding.has_mark else first.start)
         for part in parts:
             if part.rows:
                 yield encoding.encode(between + first.between.join(part.rows))
@@ -132,18 +132,18 @@ def _text_bytes(first: Text, parts: Iterable[Text]) -> Iterator[bytes]:
         raise NbsvmError(f"{cause} Write .xlsx or .jsonl, or save the input as UTF-8.") from None
 
 
-def stacked(tables: Iterable[Table]) -> Table:
+def stacked(tables: Iterable[OutputTable]) -> OutputTable:
     """Return the rows of all tables, whose columns are matched by name."""
     tables = list(tables)
     places = [{name: place for place, name in enumerate(distinct_names(table.names))} for table in tables]
-    owners: dict[str, tuple[Table, int]] = {}
-    for table, own in zip(tables, places, strict=True):
-        owners |= {name: (table, place) for name, place in own.items() if name not in owners}
+    owners: dict[str, tuple[OutputTable, int]] = {}
+    for table, place_of in zip(tables, places, strict=True):
+        owners |= {name: (table, place) for name, place in place_of.items() if name not in owners}
 
     def column(name: str) -> Sequence[Any]:
         parts: list[Any] = [
-            table.columns[own[name]] if name in own else [None] * len(table.columns[0])
-            for table, own in zip(tables, places, strict=True)
+            table.columns[place_of[name]] if name in place_of else [None] * len(table.columns[0])
+            for table, place_of in zip(tables, places, strict=True)
         ]
         if len(types := {getattr(part, "type", None) for part in parts}) == 1 and None not in types:
             import pyarrow
@@ -174,7 +174,7 @@ class TableSink(NamedTuple):
         def parts() -> Iterator[Part]:
             part = None
             for part, counts in results:
-                if isinstance(part, Table) and is_stdout(self.path) and sys.stdout.isatty():
+                if isinstance(part, OutputTable) and is_stdout(self.path) and sys.stdout.isatty():
                     raise NbsvmError("this format is not for a terminal. Give -o FILE, or --output-format tsv.")
                 total.update(counts)
                 yield part
@@ -197,7 +197,7 @@ def write_table(
     kind = format_of_output(path) or "tsv"
 
     def part(batch: Sequence[Sequence[str]]) -> Part:
-        table = Table(header, list(zip(*batch, strict=True)) or [()] * len(header), numbers)
+        table = OutputTable(header, list(zip(*batch, strict=True)) or [()] * len(header), numbers)
         if kind == "xlsx":
             from nbsvm_cli.formats.documents.workbooks import shortened
 

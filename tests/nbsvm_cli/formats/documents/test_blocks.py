@@ -6,7 +6,7 @@ import io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nbsvm_cli.formats.documents.blocks import Block, cut_blocks
+from nbsvm_cli.formats.documents.blocks import TextBlock, cut_blocks
 
 ROWS = st.lists(st.lists(st.text('a é",;\t\n\r', max_size=5), min_size=2, max_size=3), max_size=5)
 
@@ -24,6 +24,6 @@ def test_any_cells_come_back_however_the_bytes_arrive(rows, delimiter, quoting, 
 
 
 def test_a_stray_quotation_mark_costs_only_its_own_line():
-    block = Block(b'a,"open\nb,fine\nc,"x"\nd,"never closed\ne,last\n', 1, ",", True, last=True)
+    block = TextBlock(b'a,"open\nb,fine\nc,"x"\nd,"never closed\ne,last\n', 1, ",", True, last=True)
     assert block.unpaired.tolist() == [1, 0, 0, 1, 0]
     assert block.column(1)[0] == ['"open', "fine", "x", '"never closed', "last"]
