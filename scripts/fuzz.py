@@ -2,9 +2,10 @@
 
     python scripts/fuzz.py [--seconds 120] [--seed 0] [TARGET...]
 
-It copies the packages to --folder, builds them there with gcc, and gives each target mutated samples. An input must be
-read or refused with a message. Anything else is a finding, and so is a result that differs from a slow obvious
-version's. Findings are saved in the folder; after a crash or a hang, the culprit is the file `input` there.
+It copies the packages to --folder, builds them there with gcc, and checks that each target reads a valid sample.
+Then each gets mutated samples, which must be read or refused with a message. Anything else is a finding, and so is a
+result that differs from a slow obvious version's. Findings are saved in the folder; after a crash or a hang, the
+culprit is the file `input` there.
 """
 
 import argparse
@@ -24,7 +25,7 @@ from random import Random
 
 from fuzzing.documents import cells, tables, text, tokens
 from fuzzing.own_files import classifier, graph, info, scdv, vocabulary
-from fuzzing.samples import INPUT, ROOT
+from fuzzing.samples import INPUT, ROOT, Valid
 from fuzzing.stage_files import answers, grid, model, ratios, svmlight, train, vectors
 
 HANG_SECONDS = 60
@@ -55,6 +56,9 @@ def fuzz(name: str, seconds: float, seed: int) -> int:
     """Run one target, and return the number of distinct findings."""
     from nbsvm_cli.errors import NbsvmError
 
+    with contextlib.redirect_stderr(io.StringIO()):
+        if not TARGETS[name](Valid(0)):
+            sys.exit(f"{name}: its valid sample is refused, so damaged ones would test nothing")
     chance, end = Random(seed), time.monotonic() + seconds
     tried = accepted = 0
     findings = set()

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from fuzzing.samples import INPUT, JSON_VALUES, ROOT, TEXTS, cases, mutated, run
+from fuzzing.samples import INPUT, JSON_VALUES, ROOT, TEXTS, Valid, cases, mutated, run, with_one_byte_changed
 
 
 @cache
@@ -32,7 +32,9 @@ def forged(chance: Random, samples: Sequence[bytes]) -> bytes:
     data = chance.choice(samples)
     end = 24 + struct.unpack_from("<Q", data, 8)[0]
     header, body = json.loads(data[24:end]), bytearray(data[end:-4])
-    if chance.random() < 0.5:
+    if isinstance(chance, Valid):
+        pass
+    elif chance.random() < 0.5:
         node = header[chance.choice(("meta", "arrays"))]
         while True:
             key = chance.choice(list(node) if isinstance(node, dict) else range(len(node)))
@@ -98,12 +100,11 @@ def graph(chance: Random) -> bool:
     node = onnx.helper.make_node("Constant", [], ["c"], value=tensor, domain=chance.choice(("", "", "custom")))
     branch = onnx.helper.make_node("If", ["x"], ["y"], then_branch=onnx.helper.make_graph([node], "inner", [], []))
     model = onnx.helper.make_model(onnx.helper.make_graph([branch], "outer", [], []))
-    data = bytearray(model.SerializeToString())
-    data[chance.randrange(len(data))] = chance.randrange(256)
-    INPUT.write_bytes(data := chance.choice((data, mutated(chance, [bytes(data)]))))
+    data = with_one_byte_changed(chance, model.SerializeToString())
+    INPUT.write_bytes(data := chance.choice((data, mutated(chance, [data]))))
     try:
         check_graph(memoryview(data))
-        model.ParseFromString(bytes(data))
+        model.ParseFromString(data)
     except (DecodeError, ValueError):
         return False
     assert "external_data {" not in str(model) and 'domain: "custom"' not in str(model.graph)
@@ -112,10 +113,10 @@ def graph(chance: Random) -> bool:
 
 def scdv(chance: Random) -> bool:
     INPUT.write_bytes(forged(chance, stored("scdv-fit --vectors words.vec --clusters 2 -o")))
-    return run("scdv-transform", INPUT, "text.tsv") | run("scdv-clusters", INPUT)
+    return run("scdv-transform", INPUT, "text.tsv") & run("scdv-clusters", INPUT)
 
 
 def info(chance: Random) -> bool:
-    own = stored("fit -o", "vectorize --save-vocab", "scdv-fit --vectors words.vec --clusters 2 -o")
-    INPUT.write_bytes(forged(chance, own) if chance.random() < 0.7 else mutated(chance, cases("clean.*")))
-    return run("info", INPUT) | run("info", INPUT, "--json")
+    samples = stored("fit -o", "vectorize --save-vocab", "scdv-fit --vectors words.vec --clusters 2 -o")
+    INPUT.write_bytes(forged(chance, samples) if chance.random() < 0.7 else mutated(chance, cases("clean.*")))
+    return run("info", INPUT) & run("info", INPUT, "--json")

@@ -4,37 +4,39 @@ import math
 from pathlib import Path
 from random import Random
 
-from fuzzing.samples import INPUT, ROOT, cases, mutated, run
+from fuzzing.samples import INPUT, ROOT, Valid, cases, mutated, run
 
 
 def svmlight(chance: Random) -> bool:
     from nbsvm_cli.formats.svmlight import SvmlightInput, format_rows
 
     INPUT.write_bytes(data := mutated(chance, cases("clean.svm", "same*.svm*", "ok*.svm")))
-    found = []
+    rows = []
     for block in SvmlightInput([str(INPUT)], block_bytes=chance.choice((3, 40, 4096))).map(lambda block: block):
         format_rows(block.labels, block.rows)
         assert block.rows.values is not None
         pairs = list(zip((block.rows.indices + 1).tolist(), block.rows.values.tolist(), strict=True))
         ends = block.rows.indptr
-        found += [(label, pairs[ends[row] : ends[row + 1]]) for row, label in enumerate(block.labels)]
+        rows += [(label, pairs[ends[row] : ends[row + 1]]) for row, label in enumerate(block.labels)]
     if not data.startswith(b"\x1f\x8b"):
         expected = []
         for line in data.removeprefix(b"\xef\xbb\xbf").splitlines():
             if fields := line.partition(b"#")[0].split():
                 entries = [field.split(b":") for field in fields[1:] if not field.startswith(b"qid:")]
                 expected.append((float(fields[0]), sorted((int(i), float(v)) for i, v in entries if float(v))))
-        assert found == expected
+        assert rows == expected
     return True
 
 
 def ratios(chance: Random) -> bool:
     from nbsvm_cli.formats.ratio_file import format_ratios, read_ratios
 
-    INPUT.write_bytes(mutated(chance, [*cases("*.lcr"), b"# labels 3 1 2\n1\t1\t-2\t0.5\n4\t0\t1e-3\t7\n"]))
+    INPUT.write_bytes(
+        mutated(chance, [*cases("clean.lcr", "*.lcr"), b"# labels 3 1 2\n1\t1\t-2\t0.5\n4\t0\t1e-3\t7\n"])
+    )
     format_ratios(read_ratios(str(INPUT)))
     data, model = ROOT / "tests/cases/clean.svm", ROOT / "tests/cases/clean.model"
-    return run("data2lcr", INPUT, data) | run("sweep", "--lcr", INPUT, data, model)
+    return run("data2lcr", INPUT, data) & run("sweep", "--lcr", INPUT, data, model)
 
 
 def model(chance: Random) -> bool:
@@ -49,7 +51,7 @@ def model(chance: Random) -> bool:
     data = ROOT / "tests/cases/clean.svm"
     run("explain", INPUT, *chance.choice(((), ("--lcr", data.with_suffix(".lcr")))))
     run("sweep", data, INPUT, "--lcr", data.with_suffix(".lcr"), "--metric", chance.choice(("auc", "f1", "macro-f1")))
-    return run("predict", data, INPUT, *chance.choice(((), ("-b", 1)))) | run("sweep", data, INPUT)
+    return run("predict", data, INPUT, *chance.choice(((), ("-b", 1)))) & run("sweep", data, INPUT)
 
 
 def grid(chance: Random) -> bool:
@@ -60,7 +62,7 @@ def grid(chance: Random) -> bool:
     choices["--metric"] = ("accuracy", "macro-f1", "f1", "auc")
     flags = [f"{flag} {chance.choice(values)}" for flag, values in choices.items()]
     flags += chance.sample(("--baseline", "--split-repeats", "--json", "--alphas 1e-9,1e9"), 2)
-    rows = (" ".join([str(label), *own]) for label, own in zip(labels, pairs, strict=True))
+    rows = (" ".join([str(label), *features]) for label, features in zip(labels, pairs, strict=True))
     INPUT.write_text(f"# {' '.join(flags)}\n" + "\n".join(rows))
     return run("sweep", INPUT, *" ".join(flags).split())
 
@@ -68,7 +70,7 @@ def grid(chance: Random) -> bool:
 def vectors(chance: Random) -> bool:
     from nbsvm_cli.formats.word_vectors import read_vectors
 
-    INPUT.write_bytes(mutated(chance, cases("*.vec", "*.bin")))
+    INPUT.write_bytes(mutated(chance, cases("clean.vec", "*.vec", "*.bin")))
     table = read_vectors(str(INPUT))
     assert len(table.words) == len(table.vectors) and all(map(math.isfinite, table.vectors.flat))
     return True
@@ -103,5 +105,7 @@ def train(chance: Random) -> bool:
     flags += [
         f"-{flag} {abs(chance.choice(sizes))}" for flag in ("c", "e", "p", "n", "B", "w1") if chance.random() < 0.2
     ]
+    if isinstance(chance, Valid):
+        flags, rows = [], ["1 1:1", "-1 2:1"]
     INPUT.write_text(f"# {' '.join(flags)}\n" + "\n".join(rows))
     return run("train", "-q", *" ".join(flags).split(), INPUT, "-")
