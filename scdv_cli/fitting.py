@@ -6,6 +6,7 @@ import numpy as np
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import check_memory
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, inverse_root, pointers
 from nbsvm_cli.errors import NbsvmError
@@ -25,7 +26,10 @@ def check_size(settings: Settings, dim: int, n_words: int = 0) -> None:
     """Refuse a model that is past the limit, or whose mixture cannot fit in memory."""
     clusters = settings.clusters or DEFAULT_CLUSTERS
     matrices = {"tied": 6, "diag": 0, "full": clusters + 6}[settings.covariance]
-    model, advice = f"a model of {clusters:,} clusters x {dim:,} dimensions", "Lower --clusters or --dim."
+    model, advice = (
+        f"a model of {clusters:,} clusters x {dim:,} dimensions",
+        f"Lower {option_name('clusters')} or {option_name('dim')}.",
+    )
     if clusters * dim > MAX_FEATURES:
         raise NbsvmError(f"{model} is over the limit of {MAX_FEATURES:,} features. {advice}")
     check_memory(8 * (n_words * (2 * clusters + 3 * dim) + matrices * dim * dim), model, advice)
@@ -69,7 +73,8 @@ def _kept_words(frequencies: Array, n_documents: int, settings: Settings) -> Arr
     if not frequencies[allowed].any():
         raise NbsvmError(
             f"no word with a vector is in at least {max(least, 1)} of the {n_documents:,} documents and at most "
-            f"{settings.max_df:.0%} of them. Give more text, or change --min-df and --max-df."
+            f"{settings.max_df:.0%} of them. "
+            f"Give more text, or change {option_name('min_df')} and {option_name('max_df')}."
         )
     return np.sort(allowed[np.argsort(-frequencies[allowed], kind="stable")[: settings.max_words]])
 
@@ -90,7 +95,9 @@ def _scaled(vectors: Array, scale: str) -> Array:
 
 def _cluster_count(wanted: int | None, n_words: int) -> int:
     if wanted is not None and wanted > n_words:
-        raise NbsvmError(f"{wanted} clusters need as many words, and only {n_words} have a vector. Lower --clusters.")
+        raise NbsvmError(
+            f"{wanted} clusters need as many words, and only {n_words} have a vector. Lower {option_name('clusters')}."
+        )
     if wanted is None and n_words < DEFAULT_CLUSTERS:
         progress.warn(f"only {n_words} words have a vector, so there are {n_words} clusters, not {DEFAULT_CLUSTERS}.")
     return wanted or min(DEFAULT_CLUSTERS, n_words)
@@ -104,7 +111,10 @@ def _posteriors(vectors: Array, clusters: int, settings: Settings, threads: int)
             vectors, start, clusters, covariance=settings.covariance, iterations=settings.iterations, threads=threads
         ).posteriors
     except np.linalg.LinAlgError:
-        raise NbsvmError("a cluster's covariance is singular. Try --scale unit or --covariance diag.") from None
+        raise NbsvmError(
+            f"a cluster's covariance is singular. "
+            f"Try {option_name('scale', 'unit')} or {option_name('covariance', 'diag')}."
+        ) from None
     kept = dense >= np.minimum(LEAST_POSTERIOR, dense.max(axis=1, keepdims=True))
     return Rows(pointers(kept.sum(axis=1)), np.nonzero(kept)[1].astype(np.int32), dense[kept])
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.options import flag
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.word_vectors import write_vectors
@@ -45,10 +45,10 @@ def fit_on_corpus(corpus: Corpus, given: Mapping[str, Any], threads: int, save_v
 
 def _warn_of_idle_options(given: Mapping[str, Any]) -> None:
     if given.get("vectors"):
-        cause, unused = "--vectors", TRAINING_ONLY
+        cause, unused = option_name("vectors"), TRAINING_ONLY
     elif given.get("architecture") == "svd":
-        cause, unused = "--architecture svd", WORD2VEC_ONLY
+        cause, unused = option_name("architecture", "svd"), WORD2VEC_ONLY
     else:
         return
-    if idle := [flag(name) for name in unused if given.get(name) not in (None, ())]:
+    if idle := [option_name(name) for name in unused if given.get(name) not in (None, ())]:
         progress.warn(f"{cause} takes the place of word2vec, so this has no effect: {', '.join(idle)}.")

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from nbsvm_cli.core.limits import check_memory
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import NbsvmError
@@ -33,7 +34,7 @@ def svd_vectors(corpus: Corpus, kept: Array, settings: Settings, threads: int) -
     counts = vstack(list(ordered_map(lambda batch: _passages(batch.mapped(numbers), len(words)), batches, threads)))
     width = min(settings.dim + SPARE_DIMENSIONS, len(words))
     size = 4 * width * (counts.shape[0] + 3 * len(words)) + 40 * counts.nnz
-    check_memory(size, f"the SVD of {counts.shape[0]:,} passages", "Lower --dim, or give less text.")
+    check_memory(size, f"the SVD of {counts.shape[0]:,} passages", f"Lower {option_name('dim')}, or give less text.")
     pmi = _positive_pmi(counts)
     if not pmi.data.any():
         raise NbsvmError("the SVD needs texts that differ in their words. Give more text.")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.word_vectors import MAX_VALUE, WordVectors
@@ -28,7 +29,7 @@ def word2vec_vectors(corpus: Corpus, counts: Array, kept: Array, settings: Setti
     frequencies = {corpus.words[word]: int(counts[word]) for word in np.flatnonzero(kept)}
     trained = _run_gensim(sentences(corpus, kept), frequencies, settings, threads)
     if not np.abs(trained.vectors).max() <= MAX_VALUE:
-        raise NbsvmError(f"word2vec diverged at --rate {settings.rate:g}. Lower the rate.")
+        raise NbsvmError(f"word2vec diverged at {option_name('rate')} {settings.rate:g}. Lower the rate.")
     return trained
 
 
@@ -63,7 +64,7 @@ def _run_gensim(pieces: list[list[str]], frequencies: dict[str, int], settings: 
     except ImportError as error:
         raise NbsvmError(
             f"training word2vec needs gensim ({error}), which comes with nbsvm only before Python 3.14. "
-            "Use --architecture svd or --vectors, or run: pip install gensim"
+            f"Use {option_name('architecture', 'svd')} or {option_name('vectors')}, or run: pip install gensim"
         ) from error
 
     epochs = progress.track(range(settings.epochs or 0), "word2vec", total=settings.epochs, unit="epoch")

@@ -6,6 +6,7 @@ import unicodedata
 import numpy as np
 
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, NbsvmError
 from nbsvm_cli.formats.files import name_of
@@ -24,14 +25,17 @@ def word_vectors(corpus: Corpus, settings: Settings, threads: int, *, path: str 
     if settings.tokens == "word" and corpus.is_mostly_single_characters():
         progress.warn(
             "this text is mostly Japanese or Chinese, cut into single characters. SCDV does better with words: "
-            "use --tokens ja for Japanese, or segment the text yourself and use --tokens space."
+            f"use {option_name('tokens', 'ja')} for Japanese, "
+            f"or segment the text yourself and use {option_name('tokens', 'space')}."
         )
     if path is None:
         check_size(settings, settings.dim)
         return train_vectors(corpus, settings, threads)
     table = _read_for(corpus, path, settings)
     if dim not in (None, width := table.vectors.shape[1]):
-        raise InputError(name_of(path), None, f"its vectors have {width} dimensions, not {dim}. Leave --dim out.")
+        raise InputError(
+            name_of(path), None, f"its vectors have {width} dimensions, not {dim}. Leave {option_name('dim')} out."
+        )
     _check_coverage(corpus, table, name_of(path))
     return table
 
@@ -42,11 +46,13 @@ def train_vectors(corpus: Corpus, settings: Settings, threads: int) -> WordVecto
     if not settings.punctuation:
         counts[np.fromiter(map(_is_punctuation, corpus.words), bool)] = 0
     if not counts.any():
-        raise NbsvmError("the text holds no words. Check which column is read as the text (--text).")
+        raise NbsvmError("the text holds no words. Check which column is read as the text.")
     least = settings.min_count or _min_count(counts, settings.architecture)
     kept = counts >= least
     if not kept.any():
-        raise NbsvmError(f"no word occurs {least} times, so none gets a vector. Lower --min-count, or give more text.")
+        raise NbsvmError(
+            f"no word occurs {least} times, so none gets a vector. Lower {option_name('min_count')}, or give more text."
+        )
     if settings.architecture == "svd":
         from scdv_cli.svd import svd_vectors  # scipy is slow to import
 
@@ -87,7 +93,7 @@ def _check_coverage(corpus: Corpus, table: WordVectors, name: str) -> None:
     known = set(table.words)
     counts = dict(zip(corpus.words, corpus.occurrences().tolist(), strict=True))
     covered = sum(count for word, count in counts.items() if word in known)
-    advice = "Check that --tokens cuts the text as the vectors' own text was cut."
+    advice = f"Check that {option_name('tokens')} cuts the text as the vectors' own text was cut."
     if not covered:
         raise InputError(name, None, f"it has a vector for no word of the text. {advice}")
     if 4 * covered < (total := sum(counts.values())):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nbsvm_cli.classifier.features.registry import KINDS, options_of
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe, Search
-from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, checked, flag
+from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, checked, flag, option_name
 from nbsvm_cli.errors import OptionError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -112,13 +112,19 @@ def _plan(given: Mapping[str, Any]) -> Plan:
     fixed = {name: value for name, value in given.items() if name in MemberSettings._fields}
     if "blend" in given and (fixed or "tune" in given):
         raise OptionError(
-            f"{flag(next(iter(fixed), 'tune'))} cannot be used with --blend, which holds each model's own."
+            f"{option_name(next(iter(fixed), 'tune'))} cannot be used with {option_name('blend')}, "
+            f"which holds each model's own."
         )
     if "tune" not in given and given.keys() & {"metric", "time_limit"}:
-        raise OptionError("--metric and --time-limit steer the search, so they need --tune.")
+        raise OptionError(
+            f"{option_name('metric')} and {option_name('time_limit')} steer the search, "
+            f"so they need {option_name('tune')}."
+        )
     members = given.get("blend") or ((_member(fixed),) if fixed or "max_features" in given else ())
     if given.get("max_features", math.inf) < FEWEST_FEATURES * len(members):
-        raise OptionError(f"--max-features must leave each model {FEWEST_FEATURES} n-grams, to have a ratio.")
+        raise OptionError(
+            f"{option_name('max_features')} must leave each model {FEWEST_FEATURES} n-grams, to have a ratio."
+        )
     recipe = Recipe(
         members,
         kind_options=_kind_options(given, members),
@@ -137,7 +143,7 @@ def _pair(text: str) -> tuple[str, str]:
 def _member(given: Mapping[str, Any]) -> MemberSettings:
     member = MemberSettings.of(**given)
     for name in given.keys() - {"features", "cost", "weight", *KINDS[member.features].settings}:
-        raise OptionError(f"{flag(name)} does not apply to --features {member.features}.")
+        raise OptionError(f"{option_name(name)} does not apply to {option_name('features')} {member.features}.")
     check_some_ngrams(member.ngrams, member.chars)
     return member
 
@@ -156,11 +162,13 @@ def _kind_options(given: Mapping[str, Any], members: Sequence[MemberSettings]) -
     for name in given:
         if name not in read and (name not in common or name in ("min_df", "max_features")):
             owners = [kind for kind in KINDS if name in (option.name for option in options_of(kind))]
-            needs = f"It needs --features {owners[0]}." if owners else "It is for n-grams."
-            raise OptionError(f"{flag(name)} does not apply to --features {', '.join(sorted(kinds))}. {needs}")
+            needs = f"It needs {option_name('features')} {owners[0]}." if owners else "It is for n-grams."
+            raise OptionError(
+                f"{option_name(name)} does not apply to {option_name('features')} {', '.join(sorted(kinds))}. {needs}"
+            )
     for kind in kinds - given.keys():
         if any(option.name == kind for option in options_of(kind)):
-            raise OptionError(f"--features {kind} needs {flag(kind)} to name one.")
+            raise OptionError(f"{option_name('features')} {kind} needs {option_name(kind)} to name one.")
     return {name: value for name, value in given.items() if name not in common}
 
 

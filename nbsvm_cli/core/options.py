@@ -8,12 +8,14 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from numbers import Integral
 from numbers import Real as RealNumber
 from typing import Any, NamedTuple, Protocol
 
-from nbsvm_cli.core import progress
-from nbsvm_cli.errors import InputError, NbsvmError, OptionError
+from nbsvm_cli.errors import OptionError
+
+called_from_python = ContextVar("called_from_python", default=False)
 
 
 class Values(Protocol):
@@ -109,7 +111,7 @@ class Option(NamedTuple):
                 return tuple(map(self.values.check, value if isinstance(value, list | tuple) else [value]))
             return self.values.check(value)
         except ValueError as error:
-            raise OptionError(f"invalid value for {flag(self.name)}: {error}") from None
+            raise OptionError(f"invalid value for {option_name(self.name)}: {error}") from None
 
 
 FRACTION = Real(0, 1)
@@ -129,21 +131,20 @@ def checked(options: Iterable[Option], given: Mapping[str, Any]) -> dict[str, An
     return {name: value for name, value in values.items() if value is not False and value != ()}
 
 
-def as_parameters(message: str) -> str:
-    """Name parameters in place of flags: --min-df becomes min_df."""
-    return re.sub(r"(?<![\w'-])--([a-z][a-z-]*)", lambda match: match[1].replace("-", "_"), message)
+def option_name(name: str, value: str | None = None) -> str:
+    """Name an option in a message, as its user would type it: `--min-df` in a command, and `min_df` in Python."""
+    if called_from_python.get():
+        return name if value is None else f"{name}={value!r}"
+    from shlex import quote
+
+    return flag(name) if value is None else f"{flag(name)} {quote(value)}"
 
 
 @contextmanager
 def for_python() -> Iterator[None]:
-    """Send warnings through `warnings`, and have them and errors name parameters."""
-    token = progress.for_python_caller.set(as_parameters)
+    """Send warnings through `warnings`, and have `option_name` name Python's arguments."""
+    token = called_from_python.set(True)
     try:
         yield
-    except InputError as error:
-        raise InputError(error.name, error.line, as_parameters(error.cause)) from None
-    except NbsvmError as error:
-        error.args = (as_parameters(str(error)),)
-        raise
     finally:
-        progress.for_python_caller.reset(token)
+        called_from_python.reset(token)

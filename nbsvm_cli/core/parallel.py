@@ -4,10 +4,12 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextvars import copy_context
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nbsvm_cli.core import cgroups
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.errors import NbsvmError
 
 if TYPE_CHECKING:
@@ -105,11 +107,11 @@ def _done_here(work: Callable[[Item], Result], item: Item) -> "Future[Result]":
 
 def _submit(pool: "ThreadPoolExecutor", work: Callable[[Item], Result], item: Item) -> "Future[Result]":
     try:
-        return pool.submit(work, item)
+        return pool.submit(copy_context().run, work, item)
     except RuntimeError as error:
         if "interpreter shutdown" in str(error):  # as in `_pool`
             return _done_here(work, item)
-        raise NbsvmError(f"{error}: the machine limits memory or threads. Lower --threads.") from None
+        raise NbsvmError(f"{error}: the machine limits memory or threads. Lower {option_name('threads')}.") from None
 
 
 def _until_failure(items: Iterable[Item], failures: list[Exception]) -> Iterator[Item]:

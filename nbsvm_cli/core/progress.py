@@ -4,9 +4,9 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from contextvars import ContextVar
 from typing import TypeVar
 
+from nbsvm_cli.core.options import called_from_python
 from nbsvm_cli.errors import NbsvmWarning
 
 Item = TypeVar("Item")
@@ -14,13 +14,9 @@ Item = TypeVar("Item")
 QUIET_SECONDS = 0.7
 
 
-# Inside a call from Python, this rewords a message for the `warnings` module.
-for_python_caller: ContextVar[Callable[[str], str] | None] = ContextVar("for_python_caller", default=None)
-
-
 def warn(message: str) -> None:
-    if reword := for_python_caller.get():
-        warnings.warn(reword(message), NbsvmWarning, stacklevel=_callers_level())
+    if called_from_python.get():
+        warnings.warn(message, NbsvmWarning, stacklevel=_callers_level())
     else:
         print(f"Warning: {message}", file=sys.stderr)
 

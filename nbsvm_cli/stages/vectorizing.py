@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, renumbering
 from nbsvm_cli.errors import InputError
@@ -142,5 +143,5 @@ def save_with_rows(
 
 def no_ngrams(name: str, min_df: int) -> InputError:
     if min_df > 1:
-        return InputError(name, None, f"no n-gram occurs in {min_df} documents. Lower --min-df.")
-    return InputError(name, None, "every text is empty. Check which column is read as the text (--text).")
+        return InputError(name, None, f"no n-gram occurs in {min_df} documents. Lower {option_name('min_df')}.")
+    return InputError(name, None, "every text is empty. Check which column is read as the text.")

@@ -1,11 +1,11 @@
 """Signs that labels are not what the user meant. `rows` is the number of rows of each label."""
 
 import re
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.options import called_from_python, option_name
 from nbsvm_cli.errors import InputError, quote
 
 FEWEST_ROWS_OF_IDS = 20
@@ -27,13 +27,14 @@ def refuse_ids(name: str, rows: Mapping[str, int]) -> None:
         return
     sample = list(islice(rows, SAMPLE))
     if 2 * sum(bool(re.search(_ID_OR_TEXT, label)) for label in sample) > len(sample):
-        raise InputError(
-            name,
-            None,
-            f"nearly every row has a label of its own, such as {quote(sample[0])}, so the labels look like ids or "
-            "text. Name the columns with --label and --text; without a header, by number: --label 2 --text 1. "
-            "With --label, any labels are taken.",
+        cause = f"nearly every row has a label of its own, such as {quote(sample[0])}"
+        advice = (
+            "Name the columns with --label and --text; without a header, by number: --label 2 --text 1. "
+            "With --label, any labels are taken."
         )
+        if called_from_python.get():
+            advice = "Check the order of the arguments: texts, and then labels."
+        raise InputError(name, None, f"{cause}, so the labels look like ids or text. {advice}")
 
 
 def warn_of_single_rows(rows: Mapping[str, int]) -> None:
@@ -41,7 +42,7 @@ def warn_of_single_rows(rows: Mapping[str, int]) -> None:
     if len(singles) >= FEWEST_SINGLE_ROWS and 2 * len(singles) > len(rows):
         progress.warn(
             f"{len(singles):,} of the {len(rows):,} classes have a single row, such as {quote(min(singles))}. "
-            "If that is not meant, check --label and --label-sep."
+            f"If that is not meant, check which column holds the labels, and {option_name('label_sep')}."
         )
 
 
@@ -51,7 +52,7 @@ def warn_of_joined_labels(rows: Mapping[str, int]) -> None:
         holders = list(islice((label for label in rows if separator in label), SAMPLE))
         joined = [label for label in holders if _joins_labels(label, separator, rows)]
         if 2 * len(joined) >= len(holders):
-            advice = f"If it is several, give --label-sep {shlex.quote(separator)}"
+            advice = f"If it is several, give {option_name('label_sep', separator)}"
             progress.warn(f"{quote(min(joined))} is read as one class. {advice}")
             return
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import check_classes
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import quote
 from nbsvm_cli.formats import container
@@ -185,7 +186,7 @@ def _merged(counts: dict[str, int]) -> dict[str, int]:
         merged[name] += counts[label]
         if name != label:
             merges.append((label, name, counts[label]))
-    warn_of_merges(merges, "To keep them apart, give --exact-labels.")
+    warn_of_merges(merges, f"To keep them apart, give {option_name('exact_labels')}.")
     return merged
 
 

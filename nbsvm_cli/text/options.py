@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from nbsvm_cli.core.options import Choice, Flag, Option, Whole
+from nbsvm_cli.core.options import Choice, Flag, Option, Whole, option_name
 from nbsvm_cli.errors import OptionError
 from nbsvm_cli.text.ngrams import LONGEST
 from nbsvm_cli.text.tokens import MODES
@@ -32,4 +32,4 @@ SPLIT_REPEATS = Option("split_repeats", Flag(), "Treat repeated texts as separat
 
 def check_some_ngrams(ngrams: int | None, chars: tuple[int, int] | None) -> None:
     if ngrams == 0 and not chars:
-        raise OptionError("--ngrams 0 leaves no features. Add --chars, such as --chars 3:5.")
+        raise OptionError(f"{option_name('ngrams')} 0 leaves no features. Add {option_name('chars', '3:5')}.")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.rows import Array, pointers
 from nbsvm_cli.errors import NbsvmError, import_extra
 from nbsvm_cli.text import _tokens
@@ -128,8 +129,8 @@ _tagger_lock = threading.Lock()
 
 @cache
 def _tagger() -> Any:
-    fugashi = import_extra("fugashi", extra="ja", purpose="--tokens ja")
-    folder = import_extra("unidic_lite", extra="ja", purpose="--tokens ja").DICDIR
+    fugashi = import_extra("fugashi", extra="ja", purpose=option_name("tokens", "ja"))
+    folder = import_extra("unidic_lite", extra="ja", purpose=option_name("tokens", "ja")).DICDIR
     return fugashi.GenericTagger(f'-Owakati -r "{folder}/mecabrc" -d "{folder}"')
 
 

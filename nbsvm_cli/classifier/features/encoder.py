@@ -25,6 +25,7 @@ from nbsvm_cli.classifier.features.protocol import (
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.weights import ClassWeights, Weights, of_candidates
 from nbsvm_cli.core.limits import check_memory
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.products import transposed
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.formats.container import checked, nested, within
@@ -66,7 +67,9 @@ class EncoderFeatures:
         corpus, self._known = context.corpus, known
         assert corpus is not None
         size = BYTES_A_VALUE * len(texts) * known.encoder.n_dimensions
-        check_memory(size, f"encoding {len(texts):,} texts", "Train on fewer rows, or without --encoder.")
+        check_memory(
+            size, f"encoding {len(texts):,} texts", f"Train on fewer rows, or without {option_name('encoder')}."
+        )
         names = list(map(as_text, corpus.classes.names))
         self.vectors = known.of([*texts, *(name or "" for name in names)], context.threads)
         self._is_named = np.array([name is not None for name in names])

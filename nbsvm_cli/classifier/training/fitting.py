@@ -20,6 +20,7 @@ from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.classifier.training.trainer import Trainer
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import return_freed_memory
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
@@ -138,7 +139,7 @@ class Blend:
         if unfinished and fold is None:
             progress.warn(
                 f"the solver ran out of its {MOST_PASSES:,} passes on {unfinished:,} of the models, which may be less "
-                "accurate for it. Lower --cost."
+                f"accurate for it. Lower {option_name('cost')}."
             )
 
     def _add(self, member: MemberSettings, design: Design, solution: Solution) -> None:

@@ -5,6 +5,7 @@ from copy import copy
 
 from nbsvm_cli.classifier.features.protocol import Member, Storage
 from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.core.options import option_name
 from nbsvm_cli.errors import NbsvmError
 
 SPARE_BYTES = 512  # the header's numbers change when the smaller model is calibrated
@@ -40,5 +41,7 @@ def fitted_to_size(
             break
     if best is None or not any(member.describe().get("features") for member in best[1]):
         least = max(found, size)
-        raise NbsvmError(f"this model needs over {least:,.0f} bytes, however it is pruned. Raise --max-size.")
+        raise NbsvmError(
+            f"this model needs over {least:,.0f} bytes, however it is pruned. Raise {option_name('max_size')}."
+        )
     return best
