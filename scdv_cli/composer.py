@@ -45,7 +45,7 @@ class Composer(NamedTuple):
         return (term_weights(occurrences) if self.term_weight == "log" else occurrences) * self.idf[counts.indices]
 
     def compose(self, counts: Rows) -> Rows:
-        """Return the vectors of about `chunk_rows` documents: room for each of their features is set aside."""
+        """Return the documents' vectors. Memory for dense rows is reserved, so pass at most about `chunk_rows`."""
         room = max(len(counts) * self.n_features, 1)
         indptr, indices, values = np.empty(len(counts) + 1, np.int64), np.empty(room, np.int32), np.empty(room)
         _compose.compose(

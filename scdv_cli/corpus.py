@@ -12,7 +12,7 @@ from nbsvm_cli.core.rows import Array, Rows, pointers
 from nbsvm_cli.text import tokens
 
 
-class Corpus:
+class TokenCorpus:
     """Batches of documents, in which a row lists a document's words in the order of the text.
 
     `documents` are the training documents. `extra` is further text, which only the word vectors see.

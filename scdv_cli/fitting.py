@@ -13,16 +13,16 @@ from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.word_vectors import WordVectors
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency
 from scdv_cli.composer import Composer
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.kmeans import kmeans
 from scdv_cli.mixture import fit_mixture
 from scdv_cli.model import Model
-from scdv_cli.settings import DEFAULT_CLUSTERS, MAX_FEATURES, Settings
+from scdv_cli.settings import DEFAULT_CLUSTERS, MAX_FEATURES, ScdvSettings
 
 LEAST_POSTERIOR = 1e-3
 
 
-def check_size(settings: Settings, dim: int, n_words: int = 0) -> None:
+def check_size(settings: ScdvSettings, dim: int, n_words: int = 0) -> None:
     """Refuse a model that is past the limit, or whose mixture cannot fit in memory."""
     clusters = settings.clusters or DEFAULT_CLUSTERS
     matrices = {"tied": 6, "diag": 0, "full": clusters + 6}[settings.covariance]
@@ -35,7 +35,7 @@ def check_size(settings: Settings, dim: int, n_words: int = 0) -> None:
     check_memory(8 * (n_words * (2 * clusters + 3 * dim) + matrices * dim * dim), model, advice)
 
 
-def fit_model(corpus: Corpus, table: WordVectors, settings: Settings, threads: int) -> Model:
+def fit_model(corpus: TokenCorpus, table: WordVectors, settings: ScdvSettings, threads: int) -> Model:
     """Fit all that follows the word vectors. The result does not depend on `threads`."""
     counts = corpus.word_counts()
     frequency_of = np.zeros((len(corpus.words), 1), np.int32)
@@ -66,9 +66,9 @@ def fit_model(corpus: Corpus, table: WordVectors, settings: Settings, threads: i
     return Model(settings.tokens, table.words, frequencies, composer._replace(threshold=threshold))
 
 
-def _kept_words(frequencies: Array, n_documents: int, settings: Settings) -> Array:
+def _kept_words(frequencies: Array, n_documents: int, settings: ScdvSettings) -> Array:
     """Return the words within the bounds on document frequency, and of too many the most frequent, in order."""
-    least = max(settings.min_df, settings.idf == "log2")  # log2(N / df) has no value at df = 0
+    least = max(settings.min_df, 1 if settings.idf == "log2" else 0)  # log2(N / df) has no value at df = 0
     allowed = np.flatnonzero((frequencies >= least) & (frequencies <= settings.max_df * n_documents))
     if not frequencies[allowed].any():
         raise NbsvmError(
@@ -103,7 +103,7 @@ def _cluster_count(wanted: int | None, n_words: int) -> int:
     return wanted or min(DEFAULT_CLUSTERS, n_words)
 
 
-def _posteriors(vectors: Array, clusters: int, settings: Settings, threads: int) -> Rows:
+def _posteriors(vectors: Array, clusters: int, settings: ScdvSettings, threads: int) -> Rows:
     """Return p(k|w) where it is not negligible. Every word keeps its likeliest cluster."""
     start = kmeans(vectors, clusters, seed=settings.seed, threads=threads)
     try:

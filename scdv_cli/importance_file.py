@@ -29,10 +29,10 @@ def read_importances(path: str, model: Model, *, zero_based: bool = False) -> Ar
 
 
 def _of_classifier(source: Buffered, model: Model) -> Array:
-    own, _, _, weights = load(source)
-    if weights is None or not _are_equal(own, model):
+    loaded = load(source)
+    if loaded.weights is None or not _are_equal(loaded.model, model):
         raise InputError(name_of(source), None, "it has no weights for this SCDV model. Give a model trained on it.")
-    entries = weights.stored_entries()
+    entries = loaded.weights.stored_entries()
     return np.bincount(entries.indices, np.abs(np.asarray(entries.values)), model.composer.n_features)
 
 
@@ -43,7 +43,7 @@ def _are_equal(one: Model, other: Model) -> bool:
 
 def _read_lines(source: Buffered, n_features: int, zero_based: bool) -> Array:
     name, first = name_of(source), 0 if zero_based else 1
-    found: dict[int, float] = {}
+    by_feature: dict[int, float] = {}
     for numbers, lines in read_table(name, read_blocks(source), 2, 1):
         for (index, importance), line in zip(numbers.tolist(), lines.tolist(), strict=True):
             if index == 0 and not zero_based:
@@ -53,11 +53,11 @@ def _read_lines(source: Buffered, n_features: int, zero_based: bool) -> Array:
             if not index.is_integer() or not first <= index < n_features + first:
                 cause = f"feature index {index:.15g} is not one of the model's, {first} to {n_features + first - 1}."
                 raise InputError(name, line, cause)
-            if int(index) - first in found:
+            if int(index) - first in by_feature:
                 raise InputError(name, line, f"duplicate feature index {int(index)}. Give each index once.")
-            found[int(index) - first] = abs(importance)
-    if not found:
+            by_feature[int(index) - first] = abs(importance)
+    if not by_feature:
         raise InputError(name, None, "no importances. Give `index TAB importance` lines, or a liblinear model.")
     importances = np.zeros(n_features)
-    importances[list(found)] = list(found.values())
+    importances[list(by_feature)] = list(by_feature.values())
     return importances

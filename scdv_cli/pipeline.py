@@ -12,7 +12,7 @@ from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.word_vectors import write_vectors
 from nbsvm_cli.text.tokens import batches
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.fitting import fit_model
 from scdv_cli.model import Model
 from scdv_cli.settings import TRAINING_ONLY, WORD2VEC_ONLY, settings_of
@@ -25,17 +25,21 @@ def fit_on_texts(
     return fit_on_corpus(corpus_of(batches(texts), given, threads, reading or TextOptions()), given, threads)
 
 
-def corpus_of(texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions) -> Corpus:
+def corpus_of(
+    texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions
+) -> TokenCorpus:
     """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
     _warn_of_idle_options(given)
     # Each of these files has its own layout, and is read by the training text's column names only where it has them.
-    own = TextOptions(encoding=reading.encoding, trained={"text": reading.text, "label": reading.label or ""})
-    extra = TextInput(() if given.get("vectors") else given.get("unlabelled") or (), own, purpose="answer")
+    options = TextOptions(encoding=reading.encoding, trained={"text": reading.text, "label": reading.label or ""})
+    extra = TextInput(() if given.get("vectors") else given.get("unlabelled") or (), options, purpose="answer")
     extra_texts = (documents.texts for documents in extra.batches())
-    return Corpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads)
+    return TokenCorpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads)
 
 
-def fit_on_corpus(corpus: Corpus, given: Mapping[str, Any], threads: int, save_vectors: str | None = None) -> Model:
+def fit_on_corpus(
+    corpus: TokenCorpus, given: Mapping[str, Any], threads: int, save_vectors: str | None = None
+) -> Model:
     settings = settings_of(given)
     table = word_vectors(corpus, settings, threads, path=given.get("vectors"), dim=given.get("dim"))
     if save_vectors:  # at once, so that a later failure does not lose the slow stage

@@ -1,7 +1,7 @@
-"""Telling whether svmlight rows can be a model's vectors.
+"""Checking that svmlight rows were made by a given model.
 
-LightGBM reads no comments, so the file cannot name its model, and the numbers must tell. Rows are refused only for
-what the model's own rows never do.
+LightGBM reads no comments, so the file cannot name its model, and the check uses its numbers alone. Rows are refused
+only if the model could not have written them.
 """
 
 import numpy as np
@@ -56,9 +56,9 @@ def check_sums(composer: Composer, block: Block) -> None:
 
 
 def _nearest_words_agree(composer: Composer, rows: Rows) -> bool:
-    """Say whether nearly each cluster's strongest part lies nearest to a word of that cluster.
+    """Say whether, for most clusters, the strongest block among the rows lies nearest to a word of that cluster.
 
-    With many clusters, that is no chance. Most of a model's own files pass so, and are spared the solving.
+    With many clusters that is unlikely by chance, so the slower non-negative least squares can be skipped.
     """
     parts = _by_cluster(composer, rows.between(0, min(len(rows), composer.chunk_rows)))
     squares = np.square(parts).sum(axis=2)

@@ -74,11 +74,11 @@ def _nearest(composer: Composer, queries: Array, data: SvmlightInput, top: int) 
 
     best, seen = Matches(*(np.empty((len(queries), 0), kind) for kind in (np.float32, np.int64, np.float64))), 0
     summed = False
-    for found, block in data.map(search):
+    for matches, block in data.map(search):
         if not summed and len(block.rows.indices):
             check_sums(composer, block)
             summed = True
-        best = Matches(*map(np.hstack, zip(best, found._replace(rows=found.rows + seen), strict=True))).best(top)
+        best = Matches(*map(np.hstack, zip(best, matches._replace(rows=matches.rows + seen), strict=True))).best(top)
         seen += len(block.rows)
     return best
 

@@ -18,7 +18,7 @@ TERM_WEIGHTS = ("log", "count")
 NORMALIZATIONS = ("none", "document", "cluster")
 
 
-class Settings(NamedTuple):
+class ScdvSettings(NamedTuple):
     """Each field is the option of that name. None leaves the value to the size of the corpus."""
 
     tokens: str = "word"
@@ -52,7 +52,7 @@ WORD2VEC_ONLY: tuple[str, ...] = ("epochs", "window", "negative", "rate", "sampl
 TRAINING_ONLY: tuple[str, ...] = ("architecture", *WORD2VEC_ONLY, "min_count", "punctuation", "unlabelled")
 
 PRESETS = {
-    "paper": Settings(
+    "paper": ScdvSettings(
         architecture="skipgram",
         epochs=25,
         window=10,
@@ -63,7 +63,7 @@ PRESETS = {
         scale="unit",
         term_weight="count",
     ),
-    "blog": Settings(
+    "blog": ScdvSettings(
         architecture="cbow",
         epochs=5,
         window=5,
@@ -83,7 +83,7 @@ PRESETS = {
 
 
 def _setting(name: str, values: Values, meaning: str) -> Option:
-    default = Settings._field_defaults[name]
+    default = ScdvSettings._field_defaults[name]
     return Option(name, values, meaning, "by the size of the text" if default is None else default)
 
 
@@ -115,12 +115,12 @@ OPTIONS = (
 )
 
 
-def choose(preset: str | None = None, **given: Any) -> Settings:
+def choose(preset: str | None = None, **given: Any) -> ScdvSettings:
     """Return a preset, or the default, changed by each given value that is not None."""
-    base = PRESETS[preset] if preset else Settings()
+    base = PRESETS[preset] if preset else ScdvSettings()
     return base._replace(**{name: value for name, value in given.items() if value is not None})
 
 
-def settings_of(given: Mapping[str, Any]) -> Settings:
+def settings_of(given: Mapping[str, Any]) -> ScdvSettings:
     """Return the settings that these options make. The files that they name are no settings."""
     return choose(**{name: value for name, value in given.items() if name not in ("vectors", "unlabelled")})

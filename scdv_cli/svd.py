@@ -16,8 +16,8 @@ from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.word_vectors import WordVectors
 from scdv_cli.chunks import map_chunks, slices
-from scdv_cli.corpus import Corpus
-from scdv_cli.settings import Settings
+from scdv_cli.corpus import TokenCorpus
+from scdv_cli.settings import ScdvSettings
 
 PASSAGE_TOKENS = 60
 SPARE_DIMENSIONS = 20
@@ -26,7 +26,7 @@ _CHUNK = 2048
 _NEGLIGIBLE = 1e-10  # of the largest eigenvalue: below it lies the rounding of 32-bit floats
 
 
-def svd_vectors(corpus: Corpus, kept: Array, settings: Settings, threads: int) -> WordVectors:
+def svd_vectors(corpus: TokenCorpus, kept: Array, settings: ScdvSettings, threads: int) -> WordVectors:
     """Return vectors for the words that the mask `kept` marks."""
     words = np.flatnonzero(kept)
     numbers = np.where(kept, np.cumsum(kept) - 1, -1).astype(np.int32)

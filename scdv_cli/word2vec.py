@@ -13,8 +13,8 @@ from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.word_vectors import MAX_VALUE, WordVectors
-from scdv_cli.corpus import Corpus
-from scdv_cli.settings import Settings
+from scdv_cli.corpus import TokenCorpus
+from scdv_cli.settings import ScdvSettings
 
 LONGEST_SENTENCE = 10_000  # gensim silently leaves the rest of a longer one untrained
 
@@ -23,7 +23,9 @@ TOKENS_TO_SEE, FEWEST_EPOCHS, MOST_EPOCHS = 40_000_000, 5, 50
 COMMON_COUNT, LEAST_SAMPLE, MOST_SAMPLE = 200, 1e-4, 1e-3
 
 
-def word2vec_vectors(corpus: Corpus, counts: Array, kept: Array, settings: Settings, threads: int) -> WordVectors:
+def word2vec_vectors(
+    corpus: TokenCorpus, counts: Array, kept: Array, settings: ScdvSettings, threads: int
+) -> WordVectors:
     """Return vectors for the words that the mask `kept` marks. Only one thread gives the same vectors every time."""
     settings = for_corpus(settings, int(counts.sum()))
     frequencies = {corpus.words[word]: int(counts[word]) for word in np.flatnonzero(kept)}
@@ -33,7 +35,7 @@ def word2vec_vectors(corpus: Corpus, counts: Array, kept: Array, settings: Setti
     return trained
 
 
-def for_corpus(settings: Settings, total: int) -> Settings:
+def for_corpus(settings: ScdvSettings, total: int) -> ScdvSettings:
     """Fill in the open settings, given the number of tokens: a small corpus gets more passes and less thinning."""
     sample = min(max(COMMON_COUNT / total, LEAST_SAMPLE), MOST_SAMPLE)
     return settings._replace(
@@ -42,7 +44,7 @@ def for_corpus(settings: Settings, total: int) -> Settings:
     )
 
 
-def sentences(corpus: Corpus, kept: Array) -> list[list[str]]:
+def sentences(corpus: TokenCorpus, kept: Array) -> list[list[str]]:
     """Return the documents' kept words, in pieces that gensim takes whole.
 
     A list, because gensim trains nothing from a one-shot iterator, and waits for ever if an iterator raises.
@@ -57,7 +59,9 @@ def sentences(corpus: Corpus, kept: Array) -> list[list[str]]:
     return pieces
 
 
-def _run_gensim(pieces: list[list[str]], frequencies: dict[str, int], settings: Settings, threads: int) -> WordVectors:
+def _run_gensim(
+    pieces: list[list[str]], frequencies: dict[str, int], settings: ScdvSettings, threads: int
+) -> WordVectors:
     try:
         from gensim.models import Word2Vec
         from gensim.models.callbacks import CallbackAny2Vec

@@ -11,16 +11,18 @@ from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, NbsvmError
 from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.formats.word_vectors import WordVectors, read_vectors
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.fitting import check_size
-from scdv_cli.settings import Settings
+from scdv_cli.settings import ScdvSettings
 from scdv_cli.word2vec import word2vec_vectors
 
 # The default of --min-count is the usual one, or less until this share of the tokens is kept.
 USUAL_MIN_COUNT, SVD_MIN_COUNT, COVERAGE = 5, 3, 0.85
 
 
-def word_vectors(corpus: Corpus, settings: Settings, threads: int, *, path: str | None, dim: int | None) -> WordVectors:
+def word_vectors(
+    corpus: TokenCorpus, settings: ScdvSettings, threads: int, *, path: str | None, dim: int | None
+) -> WordVectors:
     """Return the vectors in the file at `path`, or else train some. `dim` is the width the user asked for, if any."""
     if settings.tokens == "word" and corpus.is_mostly_single_characters():
         progress.warn(
@@ -40,7 +42,7 @@ def word_vectors(corpus: Corpus, settings: Settings, threads: int, *, path: str 
     return table
 
 
-def train_vectors(corpus: Corpus, settings: Settings, threads: int) -> WordVectors:
+def train_vectors(corpus: TokenCorpus, settings: ScdvSettings, threads: int) -> WordVectors:
     """Return a vector for each word that is frequent enough."""
     counts = corpus.occurrences()
     if not settings.punctuation:
@@ -71,7 +73,7 @@ def _is_punctuation(word: str) -> bool:
     return all(character in string.punctuation or unicodedata.category(character)[0] == "P" for character in word)
 
 
-def _read_for(corpus: Corpus, path: str, settings: Settings) -> WordVectors:
+def _read_for(corpus: TokenCorpus, path: str, settings: ScdvSettings) -> WordVectors:
     """Read the corpus's words, and the file's first `max_words`, which by custom are its most frequent.
 
     Where the tokeniser lowers the case, `Paris` stands in for `paris` unless the file has that too.
@@ -89,7 +91,7 @@ def _read_for(corpus: Corpus, path: str, settings: Settings) -> WordVectors:
     return WordVectors(list(rows), table.vectors[list(rows.values())])
 
 
-def _check_coverage(corpus: Corpus, table: WordVectors, name: str) -> None:
+def _check_coverage(corpus: TokenCorpus, table: WordVectors, name: str) -> None:
     known = set(table.words)
     counts = dict(zip(corpus.words, corpus.occurrences().tolist(), strict=True))
     covered = sum(count for word, count in counts.items() if word in known)

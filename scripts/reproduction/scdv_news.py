@@ -16,7 +16,7 @@ def test_table(corpora: Path, options: Sequence[str], seeds: int) -> str:
 
 
 def validation_table(corpora: Path, options: Sequence[str], seeds: int) -> str:
-    """Hold out every fourth row of the training file. Settings are chosen here, never on the test file."""
+    """Hold out every fourth row of the training file. ScdvSettings are chosen here, never on the test file."""
     lines = read_lines(corpora / "20news" / "train.tsv.gz")
     with scratch() as folder:
         write_lines(folder / "train.tsv", (line for number, line in enumerate(lines, 1) if number % 4))
@@ -27,11 +27,11 @@ def validation_table(corpora: Path, options: Sequence[str], seeds: int) -> str:
 def _table(train: Path, test: Path, options: Sequence[str], seeds: int) -> str:
     """Give a row for the options, or without any a row for the default and one for the SVD."""
     rows = []
-    for own in [options] if options else [[], ["--architecture", "svd"]]:
-        accuracies, *costs = zip(*(_run(train, test, [*own, "--seed", seed]) for seed in range(seeds)), strict=True)
+    for variant in [options] if options else [[], ["--architecture", "svd"]]:
+        accuracies, *costs = zip(*(_run(train, test, [*variant, "--seed", seed]) for seed in range(seeds)), strict=True)
         by_seed = ", ".join(f"{accuracy:.2f}" for accuracy in accuracies)
         rows.append(
-            [" ".join(own) or "default", f"{mean(accuracies):.2f}", by_seed, *(f"{mean(x):.1f}" for x in costs)]
+            [" ".join(variant) or "default", f"{mean(accuracies):.2f}", by_seed, *(f"{mean(x):.1f}" for x in costs)]
         )
     return markdown(["scdv-fit", "accuracy, %", "by seed", "seconds", "core-seconds", "model, MB"], rows)
 

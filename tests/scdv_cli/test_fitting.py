@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.word_vectors import WordVectors
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.fitting import check_size, fit_model
 from scdv_cli.kmeans import kmeans
 from scdv_cli.mixture import fit_mixture
@@ -86,20 +86,20 @@ def test_vectors_follow_the_definition(random_case, given, monkeypatch):
     training, table = random_case
     texts = [*training[-30:], "w145 w1 w1 new"]
     settings = choose(**given, clusters=3)
-    model = fit_model(Corpus([training[:50], training[50:]], mode="word", threads=2), table, settings, 2)
+    model = fit_model(TokenCorpus([training[:50], training[50:]], mode="word", threads=2), table, settings, 2)
     assert_allclose(dense(model.transform(texts), 21), by_definition(training, texts, table, settings), atol=1e-5)
 
 
 def test_worked_example_with_one_cluster():
     table = WordVectors(["a", "b"], np.array([[1, 0], [3, -4]], np.float32))
     settings = choose("blog", clusters=1, min_df=1, max_df=1.0, sparsity=0.0)
-    model = fit_model(Corpus([["a b", "a", "c", "c"]], mode="word", threads=1), table, settings, 1)
+    model = fit_model(TokenCorpus([["a b", "a", "c", "c"]], mode="word", threads=1), table, settings, 1)
     # idf(a) = log2(4 / 2) = 1 and idf(b) = log2(4 / 1) = 2.
     assert_allclose(dense(model.transform(["a b a"]), 2), [[2 * 1 + 2 * 3, 2 * -4]])
 
 
 def test_max_words_keeps_those_in_most_documents(table):
-    corpus = Corpus([["moon star", "moon salt salt salt", "star"]], mode="word", threads=1)
+    corpus = TokenCorpus([["moon star", "moon salt salt salt", "star"]], mode="word", threads=1)
     assert fit_model(corpus, table, choose(clusters=1, max_words=2), 1).words == ["moon", "star"]
 
 

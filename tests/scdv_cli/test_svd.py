@@ -5,13 +5,13 @@ import pytest
 from numpy.testing import assert_allclose
 
 from nbsvm_cli.errors import NbsvmError
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.settings import choose
 from scdv_cli.word_vectors import train_vectors
 
 
 def train(texts, dim, threads=1):
-    corpus = Corpus([texts[:7], texts[7:]], mode="word", threads=threads)
+    corpus = TokenCorpus([texts[:7], texts[7:]], mode="word", threads=threads)
     return train_vectors(corpus, choose(architecture="svd", dim=dim, min_count=1), threads)
 
 

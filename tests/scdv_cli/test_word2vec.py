@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.settings import choose
 from scdv_cli.word2vec import for_corpus
 from scdv_cli.word_vectors import train_vectors
@@ -12,7 +12,7 @@ pytest.importorskip("gensim")
 
 
 def train(texts, **given):
-    return train_vectors(Corpus(iter([texts]), mode="word", threads=1), choose(**{"dim": 8} | given), 1)
+    return train_vectors(TokenCorpus(iter([texts]), mode="word", threads=1), choose(**{"dim": 8} | given), 1)
 
 
 def test_words_past_the_ten_thousandth_are_trained():

@@ -3,14 +3,14 @@
 import pytest
 
 from nbsvm_cli.errors import NbsvmError
-from scdv_cli.corpus import Corpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.settings import choose
 from scdv_cli.word_vectors import train_vectors
 
 
 def train(texts, **given):
     settings = choose(**{"dim": 2, "architecture": "svd"} | given)
-    return train_vectors(Corpus([texts], mode="word", threads=1), settings, 1)
+    return train_vectors(TokenCorpus([texts], mode="word", threads=1), settings, 1)
 
 
 def test_punctuation_gets_a_vector_only_on_request():
