@@ -1,30 +1,30 @@
-"""What `evaluate` and `cv` count and list."""
+"""Bringing a classifier's probabilities to the judge, and listing them for --predictions."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.classifier.corpus import places_of
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.probabilities import Probabilities
-from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.core.rows import Array, Rows, pointers
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.evaluation.measuring import Terms
+from nbsvm_cli.evaluation.judge import Judgement, Predictions, Terms
 from nbsvm_cli.evaluation.metrics import DEPTH
-from nbsvm_cli.evaluation.tally import Label, Scored, Tally
+from nbsvm_cli.evaluation.tally import Label, Tally
 from nbsvm_cli.formats.documents.cells import format_probabilities
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents
 
 Truth = tuple[Label, ...]
 
-MOST_PROBABILITIES, FEWEST_ROWS = 1 << 20, 2048  # that are judged at a time
+# Rows are judged in runs of about this many probabilities, and at least this many rows.
+MOST_PROBABILITIES, FEWEST_ROWS = 1 << 20, 2048
 
 
-class Prediction(NamedTuple):
+class Verdict(NamedTuple):
     """`score` is the likeliest label's probability, and `label_score` that of the label which the row was given."""
 
     truth: Truth
@@ -35,7 +35,7 @@ class Prediction(NamedTuple):
 
 class Judged(NamedTuple):
     tally: Tally
-    predictions: list[Prediction]
+    predictions: list[Verdict]
 
 
 @dataclass(frozen=True)
@@ -58,57 +58,42 @@ class Judge:
         most = MOST_PROBABILITIES // len(self.model.classes) + FEWEST_ROWS
         runs = (slice(start, start + most) for start in range(0, len(texts), most))
         parts = [self._judge_run(texts[run], truths[run], weights and weights[run]) for run in runs]
-        return Judged(Tally.merged(part.tally for part in parts), [own for part in parts for own in part.predictions])
+        return Judged(Tally.merged(part.tally for part in parts), [row for part in parts for row in part.predictions])
 
     def _judge_run(self, texts: Sequence[str], truths: Sequence[Truth], weights: Sequence[float] | None) -> Judged:
-        probabilities = self.model.probabilities(texts)
-        counts = probabilities.counts().tolist()
-        ranked, scores = probabilities.top(max([*counts, DEPTH if self.terms.multi else 1]))
-        answers = _firsts(ranked, counts)
-        levels = _firsts(np.searchsorted(self.terms.thresholds, scores, side="right"), counts)
-        tally = Tally.of(zip(truths, answers, levels, self._hits(truths, ranked), strict=False), weights)
-        if self.terms.positive is not None:
-            tally.scored.append(_scored(probabilities, truths, self.terms.positive, weights))
+        probabilities, terms = self.model.probabilities(texts), self.terms
+        counts = probabilities.counts()
+        ranked, scores = probabilities.top(max(int(counts.max()), DEPTH if terms.multi else 1))
+        is_answer = np.arange(ranked.shape[1]) < counts[:, None]
+        predictions = Predictions(
+            Rows(pointers(counts), ranked[is_answer].astype(np.int32), scores[is_answer]),
+            None if terms.positive is None else probabilities.of(terms.positive),
+            ranked[:, :DEPTH] if terms.multi else None,
+        )
+        truth, unknown = _numbered(truths, len(self.model.classes))
+        tally = Judgement(truth, predictions, terms).tally(unknown, weights)
         if not self.listing:
             return Judged(tally, [])
-        kept = _firsts(ranked, np.minimum(counts, (scores >= (self.terms.min_score or 0)).sum(axis=1)).tolist())
-        label_scores = _label_scores(probabilities, truths, scores[:, 0])
-        return Judged(tally, list(map(Prediction, truths, kept, scores[:, 0].tolist(), label_scores.tolist())))
+        n_kept = (is_answer & (scores >= (terms.min_score or 0))).sum(axis=1).tolist()
+        answers = (tuple(labels[:count]) for labels, count in zip(ranked.tolist(), n_kept, strict=True))
+        label_scores = self._label_scores(probabilities, truth, scores[:, 0])
+        return Judged(tally, list(map(Verdict, truths, answers, scores[:, 0].tolist(), label_scores.tolist())))
 
-    def _hits(self, truths: Sequence[Truth], ranked: Array) -> Iterable[tuple[bool, ...]]:
-        if not self.terms.multi:
-            return repeat(())
-        misses = (False,) * (DEPTH - ranked.shape[1])
-        rows = zip(truths, ranked[:, :DEPTH].tolist(), strict=True)
-        return (tuple(map(truth.__contains__, labels)) + misses for truth, labels in rows)
-
-
-def _firsts(table: Array, counts: list[int]) -> list[tuple[int, ...]]:
-    """Return the first counts[i] numbers of each row i."""
-    if table.shape[1] == min(counts, default=0):
-        return list(zip(*table.T.tolist(), strict=True))
-    return [tuple(row[:count]) for row, count in zip(table.tolist(), counts, strict=True)]
+    def _label_scores(self, probabilities: Probabilities, truth: Rows, best: Array) -> Array:
+        """Return the probability of each row's least likely true label, or 1 - `best` for a row without labels."""
+        known = truth.indices < len(self.model.classes)
+        of_labels = np.where(known, probabilities.of(np.where(known, truth.indices, 0), truth.owners), 0)
+        scores = np.where(truth.sizes > 0, 1.0, 1 - best)
+        np.minimum.at(scores, truth.owners, of_labels)
+        return scores
 
 
-def _scored(
-    probabilities: Probabilities, truths: Sequence[Truth], positive: int, weights: Sequence[float] | None
-) -> Scored:
-    classes = np.fromiter(map({(0,): 0, (1,): 1}.get, truths, repeat(-1)), np.int8, len(truths))  # type: ignore[arg-type]
-    known = classes >= 0
-    return Scored(
-        classes[known] == positive,
-        probabilities.of(positive)[known],
-        None if weights is None else np.array(weights)[known],
-    )
-
-
-def _label_scores(probabilities: Probabilities, truths: Sequence[Truth], best: Array) -> Array:
-    """Return the probability of each row's least likely label. For no label, it is that of the best being wrong."""
-    given = Rows.of([[label if isinstance(label, int) else -1 for label in truth] for truth in truths])
-    rows = given.owners
-    scores = np.where(given.sizes > 0, 1.0, 1 - best)
-    np.minimum.at(scores, rows, probabilities.of(np.maximum(given.indices, 0), rows) * (given.indices >= 0))
-    return scores
+def _numbered(truths: Sequence[Truth], n_classes: int) -> tuple[Rows, dict[int, str]]:
+    """Number the labels that the model does not know after its classes. Return the rows, and those labels."""
+    unknown = dict(enumerate({label for truth in set(truths) for label in truth if isinstance(label, str)}, n_classes))
+    numbers: dict[Label, int] = {label: number for number, label in unknown.items()}
+    numbered: Sequence[Any] = [tuple(map(numbers.get, truth, truth)) for truth in truths] if unknown else truths
+    return Rows.of(numbered), unknown
 
 
 class Listed(NamedTuple):
@@ -116,7 +101,7 @@ class Listed(NamedTuple):
 
     place: str
     text: str
-    prediction: Prediction
+    prediction: Verdict
     more: tuple[str, ...] = ()
 
 
@@ -139,5 +124,5 @@ def listing(rows: Iterable[Listed], names: Sequence[str], separator: str) -> Ite
     ordered = sorted(rows, key=lambda row: (row.prediction.label_score, -row.prediction.score))
     scores = format_probabilities([row.prediction.score for row in ordered])
     label_scores = format_probabilities([row.prediction.label_score for row in ordered])
-    for (place, text, own, more), score, label_score in zip(ordered, scores, label_scores, strict=True):
-        yield place, named(own.truth), named(own.answers), score, text, label_score, *more
+    for (place, text, verdict, more), score, label_score in zip(ordered, scores, label_scores, strict=True):
+        yield place, named(verdict.truth), named(verdict.answers), score, text, label_score, *more

@@ -10,10 +10,12 @@ from nbsvm_cli.commands.options.common import (
     threads_option,
 )
 from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.answer_files import read_answers
 from nbsvm_cli.evaluation.answer_key import AnswerKey
 from nbsvm_cli.evaluation.comparison import compare, comparison_lines
+from nbsvm_cli.evaluation.judge import Terms
 from nbsvm_cli.evaluation.measuring import positive_class
 from nbsvm_cli.evaluation.metrics import LABEL_METRICS, SCORE_METRICS
 from nbsvm_cli.evaluation.report import json_line
@@ -71,5 +73,5 @@ def command(
     if position is None and metric in ("f1", *SCORE_METRICS):
         raise InputError(key.name, None, f"{metric} needs two classes, and one label a row. Try --metric macro-f1.")
     systems = [read_answers(rereadable(path), key, metric, position) for path in (a, b)]
-    result = compare(metric, key.truth, systems, position, samples, seed)
+    result = compare(metric, Rows.of(key.truth), systems, Terms(key.multi, position), samples, seed)
     write_lines(output, [json_line(result._asdict())] if as_json else comparison_lines(result, (a, b)))

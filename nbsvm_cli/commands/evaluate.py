@@ -20,7 +20,8 @@ from nbsvm_cli.commands.options.judging import report_options, write_predictions
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.text import text_options, weight_option
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.evaluation.measuring import Report, Terms, measure, positive_class
+from nbsvm_cli.evaluation.judge import Terms
+from nbsvm_cli.evaluation.measuring import Report, measure, positive_class
 from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.evaluation.report import json_line, report_fields, report_lines, tag_lines
 from nbsvm_cli.evaluation.tally import Tally
@@ -125,5 +126,6 @@ def _classifier_report(
 def _liblinear_report(judge: BlockJudge, data: SvmlightInput, positive: str | None, runner: Runner) -> Report:
     terms = Terms(positive=positive_class(Classes(judge.names), positive))
     tally = Tally.merged(runner.map(data, partial(judge.tally, terms)))
-    judge.check_labels(data.name, tally)
+    judge.check_labelled(data.name, tally)
+    tally.check_labels(data.name, Classes(judge.names))
     return measure(tally, judge.names, terms)

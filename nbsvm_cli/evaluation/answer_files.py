@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.core.rows import Array
+from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.evaluation.answer_key import AnswerKey
-from nbsvm_cli.evaluation.comparison import System
+from nbsvm_cli.evaluation.judge import Predictions
 from nbsvm_cli.evaluation.metrics import SCORE_METRICS
 from nbsvm_cli.formats.documents.cells import as_text, whole_text
 from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
@@ -26,7 +26,7 @@ SAMPLE_ROWS = 1000
 _HEADS = ("predicted", "predicted_1", "label", "label_1", "score")
 
 
-class Columns(NamedTuple):
+class AnswerColumns(NamedTuple):
     """With `of_positive`, the scores are those of the positive class, and else of each row's answer."""
 
     labels: Cells | None
@@ -34,16 +34,16 @@ class Columns(NamedTuple):
     of_positive: bool = False
 
 
-def read_answers(source: Input, key: AnswerKey, metric: str, positive: int | None) -> System:
+def read_answers(source: Input, key: AnswerKey, metric: str, positive: int | None) -> Predictions:
     """Return a file's answer to each of the key's rows, with scores if the metric needs them."""
     file = _AnswerFile(source, key, positive)
     columns = file.under_a_header() or file.without_a_header()
     answers = None if columns.labels is None else file.answers(columns.labels)
     if metric in SCORE_METRICS:
-        return System(answers, file.scores(columns, answers, metric))
+        return Predictions(Rows.of(answers or [()] * len(key.truth)), file.scores(columns, answers, metric))
     if answers is None:
         raise InputError(file.name, None, f"it has only scores, and {metric} needs labels. Try --metric auc.")
-    return System(answers)
+    return Predictions(Rows.of(answers))
 
 
 class _AnswerFile:
@@ -52,7 +52,7 @@ class _AnswerFile:
         self._parser = LabelParser(key.options.label_sep or ("," if key.multi else None))
 
     def _input(self, **options: Any) -> TextInput:
-        """--append keeps the rows' encoding, and all else is UTF-8."""
+        """Answers are UTF-8, unless `classify --append` kept the encoding of the rows."""
         fallback = {} if self._key.options.encoding == "utf-8" else {"encoding": self._key.options.encoding}
         return TextInput([self._source], TextOptions(trained=fallback, **options), purpose="answer", whole=True)
 
@@ -62,7 +62,7 @@ class _AnswerFile:
             raise InputError(self.name, None, f"{cause} Give the answers to these rows, in their order.")
         return [rows[place] for place in places]
 
-    def under_a_header(self) -> Columns | None:
+    def under_a_header(self) -> AnswerColumns | None:
         for head in _HEADS:
             data = self._input(text=(head,), header=True)
             try:
@@ -73,7 +73,7 @@ class _AnswerFile:
                 return self._by_names(data, layout.names)
         return None
 
-    def _by_names(self, data: TextInput, names: Sequence[str]) -> Columns:
+    def _by_names(self, data: TextInput, names: Sequence[str]) -> AnswerColumns:
         def last(pattern: str) -> int | None:
             return max((place for place, name in enumerate(names) if re.fullmatch(pattern, name)), default=None)
 
@@ -83,20 +83,20 @@ class _AnswerFile:
             columns = ((records.column(Column(place, names[place])), rows) for records, rows in batches)
             return self._aligned([column[row] for column, rows in columns for row in rows])
 
-        own = self._key.layout.names if self._key.layout else ()
-        appended = len(names) > len(own) > 0 and names[: len(own)] == own
+        key_names = self._key.layout.names if self._key.layout else ()
+        appended = len(names) > len(key_names) > 0 and names[: len(key_names)] == key_names
         patterns = [r"predicted_1(_\d+)?", r"predicted(_\d+)?", *([] if appended else ["label", "label_1"])]
         label = next((place for place in map(last, patterns) if place is not None), None)
-        if label is None or (appended and label < len(own)):
+        if label is None or (appended and label < len(key_names)):
             if (score := last(r"score(_\d+)?")) is None:
                 raise InputError(self.name, None, "it has no column `predicted`. Give what `classify` wrote.")
-            return Columns(None, cells(score), of_positive=True)
+            return AnswerColumns(None, cells(score), of_positive=True)
         scored = label + 1 < len(names) and names[label + 1].startswith("score")
         columns = [cells(label), *([cells(label + 1)] if scored else [])]
         if "label_score" in names:
             order = self._order_of_lines(cells(0))
             columns = [[column[row] for row in order] for column in columns]
-        return Columns(columns[0], columns[1] if scored else None)
+        return AnswerColumns(columns[0], columns[1] if scored else None)
 
     def _order_of_lines(self, places: Cells) -> list[int]:
         """Undo the sorting of --predictions."""
@@ -108,7 +108,7 @@ class _AnswerFile:
         cause = f"it is sorted, and its first column is not the lines of {self._key.name}."
         raise InputError(self.name, None, f"{cause} Give the --id that it was made with.")
 
-    def without_a_header(self) -> Columns:
+    def without_a_header(self) -> AnswerColumns:
         lines = [line.removesuffix("\r") for batch in self._input(format="lines").batches() for line in batch.texts]
         if lines and re.match("labels[ \t]", lines[0]) and len(lines) == len(self._key.truth) + 1:
             return self._with_probabilities([line.split(lines[0][len("labels")]) for line in lines])
@@ -121,25 +121,27 @@ class _AnswerFile:
         if len(columns) > 1 and self._are_ids(*columns[:2]):
             del columns[0]
         if not self._known_share(columns[0]) and all(re.fullmatch(r"[01]\.[0-9]+", cell) for cell in columns[-1]):
-            return Columns(None, columns[-1], of_positive=True) if len(columns) <= 2 else Columns(columns[0])
-        return Columns(columns[0], columns[1] if len(columns) > 1 else None)
+            return (
+                AnswerColumns(None, columns[-1], of_positive=True) if len(columns) <= 2 else AnswerColumns(columns[0])
+            )
+        return AnswerColumns(columns[0], columns[1] if len(columns) > 1 else None)
 
     def _appended(self, rows: list[list[str]]) -> list[list[str]]:
         """Return the cells that --append added to the key's rows, or to a copy of them without the labels."""
-        layout, width, own = self._key.layout, min(map(len, rows)), 1
+        layout, width, n_copied = self._key.layout, min(map(len, rows)), 1
         if layout and layout.format == "tsv":
             place = min(layout.columns.label[0].position, width - 1)
             has_labels = [self._key.numbers(self._labels(cells[place])) for cells in rows] == self._key.truth
-            own = len(layout.names) - (not has_labels)
-        if width <= own:
+            n_copied = len(layout.names) - (not has_labels)
+        if width <= n_copied:
             raise InputError(self.name, None, "it has the rows, but no answers. Give what `classify` wrote.")
-        return [cells[own - width :] for cells in rows]
+        return [cells[n_copied - width :] for cells in rows]
 
-    def _with_probabilities(self, rows: list[list[str]]) -> Columns:
+    def _with_probabilities(self, rows: list[list[str]]) -> AnswerColumns:
         """Read `predict -b 1`, whose first line names the columns."""
         labels, *columns = zip_longest(*rows, fillvalue="")
         wanted = (column[1:] for column in columns if self._key.position(column[0]) == self._positive)
-        return Columns(labels[1:], next(wanted, None), of_positive=True)
+        return AnswerColumns(labels[1:], next(wanted, None), of_positive=True)
 
     def _are_ids(self, first: Cells, second: Cells) -> bool:
         known = self._known_share(first)
@@ -169,7 +171,7 @@ class _AnswerFile:
             raise InputError(self.name, None, f"{cause} If one file has names and the other numbers, give --names.")
         return list(map(numbered.__getitem__, written))
 
-    def scores(self, columns: Columns, answers: Sequence[tuple[int, ...]] | None, metric: str) -> Array:
+    def scores(self, columns: AnswerColumns, answers: Sequence[tuple[int, ...]] | None, metric: str) -> Array:
         """Return numbers that rank the rows from the negative class to the positive."""
         try:
             scores = np.array([float(cell) for cell in columns.scores or [""]])
@@ -180,7 +182,7 @@ class _AnswerFile:
             raise InputError(self.name, None, f"{cause} Write the answers with --scores, and without --min-score.")
         if columns.of_positive or answers is None:
             return scores
-        is_positive = np.array([own == (self._positive,) for own in answers])
+        is_positive = np.array([labels == (self._positive,) for labels in answers])
         if 0 <= scores.min() < 0.5 and scores.max() <= 1 and is_positive.any() and not is_positive.all():
             return scores if scores[is_positive].mean() > scores[~is_positive].mean() else -scores  # of one fixed class
         return np.where(is_positive, 1, -1) * np.abs(scores)  # a decision value, or the answer's own probability

@@ -1,23 +1,15 @@
 """Whether two systems differ, by their answers to the same rows."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.evaluation.metrics import SCORE_METRICS, Matching, Ranking, one_label_each
+from nbsvm_cli.evaluation.judge import Judgement, Predictions, Terms, row_keys
+from nbsvm_cli.evaluation.metrics import SCORE_METRICS
 from nbsvm_cli.evaluation.significance import Interval, mcnemar, paired_bootstrap, paired_interval
-
-LabelSets = Sequence[tuple[int, ...]]
-
-
-class System(NamedTuple):
-    """Each row's answers, and for two classes perhaps a score that speaks for the positive one."""
-
-    answers: LabelSets | None
-    scores: Array | None = None
 
 
 class Comparison(NamedTuple):
@@ -36,31 +28,24 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    metric: str, truth: LabelSets, systems: Sequence[System], positive: int | None, samples: int, seed: int
+    metric: str, truth: Rows, systems: Sequence[Predictions], terms: Terms, samples: int, seed: int
 ) -> Comparison:
-    """Compare two systems. They have what the metric needs, and `positive` is a class if it needs one."""
-    rows, answers = len(truth), [system.answers for system in systems if system.answers is not None]
+    """Compare two systems, which have scores if the metric needs them."""
+    rows, counts = len(truth), np.ones(len(truth), np.int64)
+    first, second = (Judgement(truth, system, terms) for system in systems)
     only_a = only_b = None
-    if len(answers) == 2:
-        right_a, right_b = (Matching(Rows.of(truth), Rows.of(own)).right for own in answers)
+    if all(system.labels.indices.size for system in systems) or metric not in SCORE_METRICS:
+        right_a, right_b = first.matching.right, second.matching.right
         only_a, only_b = int((right_a & ~right_b).sum()), int((right_b & ~right_a).sum())
         if metric == "accuracy":
-            a, b, interval = float(right_a.mean()), float(right_b.mean()), paired_interval(only_a, only_b, rows)
+            a, b, interval = first.score(metric), second.score(metric), paired_interval(only_a, only_b, rows)
             test, p_value = "exact McNemar", mcnemar(only_a, only_b)
             return Comparison(metric, rows, a, b, (only_b - only_a) / rows, interval, only_a, only_b, test, p_value)
-    first: Matching | Ranking
-    second: Matching | Ranking
-    if metric in SCORE_METRICS:
-        counts, is_positive = np.ones(rows, np.int64), _is_class(truth, positive)
-        first, second = (Ranking(is_positive, np.asarray(system.scores)) for system in systems)
-    else:
-        kinds = Counter(zip(truth, *answers, strict=True))  # drawing among kinds of row is far quicker
-        counts = np.array(list(kinds.values()))
-        true, *answered = (
-            one_label_each(_is_class(column, positive)) if metric == "f1" else Rows.of(column)
-            for column in zip(*kinds, strict=True)
+    if metric not in SCORE_METRICS:  # drawing among the distinct rows is far quicker
+        kept, counts = _distinct_rows([truth, *(system.labels for system in systems)])
+        first, second = (
+            Judgement(truth.take(kept), Predictions(system.labels.take(kept)), terms) for system in systems
         )
-        first, second = (Matching(true, own) for own in answered)
     a, b = first.score(metric, counts), second.score(metric, counts)
     interval, p_value = paired_bootstrap(
         lambda drawn: second.score(metric, drawn) - first.score(metric, drawn), counts, samples, seed
@@ -68,8 +53,11 @@ def compare(
     return Comparison(metric, rows, a, b, b - a, interval, only_a, only_b, "paired bootstrap", p_value)
 
 
-def _is_class(labels: LabelSets, wanted: int | None) -> Array:
-    return np.array([own == (wanted,) for own in labels])
+def _distinct_rows(columns: Sequence[Rows]) -> tuple[Array, Array]:
+    """Return the first of each set of rows that are equal in all the columns, and how many rows each stands for."""
+    firsts: dict[tuple[object, ...], int] = {}
+    keys = zip(*map(row_keys, columns), strict=True)
+    return np.unique(np.fromiter(map(firsts.setdefault, keys, count()), np.int64), return_counts=True)
 
 
 def comparison_lines(result: Comparison, names: Sequence[str]) -> Iterator[str]:

@@ -9,29 +9,17 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import NbsvmError, quote
+from nbsvm_cli.evaluation.judge import Terms
 from nbsvm_cli.evaluation.metrics import Matching, Ranking, f1_score, ranking_measures, share
 from nbsvm_cli.evaluation.significance import Interval, wilson_interval
 from nbsvm_cli.evaluation.tally import Outcome, Scored, Tally
 from nbsvm_cli.text.labels import Classes
 
-MIN_SCORES = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 NO_LABEL = "(none)"
 
 
-class Terms(NamedTuple):
-    """How answers are judged. `positive` is one of two classes. `min_score` is None without probabilities."""
-
-    multi: bool = False
-    positive: int | None = None
-    min_score: float | None = None
-
-    @property
-    def thresholds(self) -> list[float]:
-        return [] if self.min_score is None else sorted({*MIN_SCORES, self.min_score})
-
-
 def positive_class(classes: Classes, wanted: str | None, multi: bool = False) -> int | None:
-    """Return the place of the positive class, where there are two: that of the one wanted, or else the second."""
+    """With two classes, return the number of the positive one: the one wanted, or else the second."""
     names = classes.names
     if len(names) != 2 or multi:
         if wanted is not None:
@@ -61,7 +49,7 @@ class Confusion(NamedTuple):
     counts: Array
 
     def mistakes(self) -> "Confusion":
-        """Return the pairs of unlike classes, the commonest first."""
+        """Return the off-diagonal entries, the commonest first."""
         order = np.argsort(-self.counts, kind="stable")
         order = order[self.true[order] != self.predicted[order]]
         return Confusion(self.names, self.true[order], self.predicted[order], self.counts[order])
@@ -77,7 +65,7 @@ class Confusion(NamedTuple):
         numbers[classes] = np.arange(len(classes))
         true, predicted = numbers[self.true], numbers[self.predicted]
         kept = (true >= 0) & (predicted >= 0)
-        return Confusion([self.names[each] for each in classes], true[kept], predicted[kept], self.counts[kept])
+        return Confusion([self.names[label] for label in classes], true[kept], predicted[kept], self.counts[kept])
 
     def matrix(self) -> Array:
         matrix = np.zeros((len(self.names), len(self.names)))
@@ -86,7 +74,7 @@ class Confusion(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    """The share of rows that `classify --min-score` answers, and the accuracy on those. None is a share of no rows."""
+    """The share of rows that `classify --min-score` answers, and the accuracy on those. None stands for 0 / 0."""
 
     min_score: float
     coverage: float
@@ -118,10 +106,10 @@ def measure(tally: Tally, names: Sequence[str], terms: Terms, repeats: int = 1) 
         raise NbsvmError("every row has the weight 0, so there is nothing to score. Check --weight.")
     outcomes = [Outcome(*outcome) for outcome, weight in tally.outcomes.items() if weight]
     weights = np.array([weight for weight in tally.outcomes.values() if weight], np.float64)
-    rows = _Rows(outcomes, weights, names)
+    rows = _OutcomeTable(outcomes, weights, names)
     matching = rows.matching(terms)
     accuracy = matching.score("accuracy", weights)
-    effective_rows = weights.sum() ** 2 / tally.squared_weights / repeats  # Kish's: the rows, if none is weighted
+    effective_rows = weights.sum() ** 2 / tally.squared_weights / repeats  # Kish's effective sample size
     hits, support, answered = matching.class_counts(weights)
     shown = np.flatnonzero(support + answered)
     columns = [share(hits, answered), share(hits, support), f1_score(hits, support, answered), support / repeats]
@@ -136,7 +124,7 @@ def measure(tally: Tally, names: Sequence[str], terms: Terms, repeats: int = 1) 
         micro_f1=matching.score("micro-f1", weights),
         ranking=rows.ranking() if multi else two_class,
         positive=names[terms.positive] if two_class and terms.positive is not None else None,
-        classes=[ClassScore(rows.names[label], *own) for label, own in zip(shown.tolist(), scores, strict=True)],
+        classes=[ClassScore(rows.names[label], *values) for label, values in zip(shown.tolist(), scores, strict=True)],
         confusion=None if multi else _confusion(matching, weights, repeats, rows.names, shown),
         out_of_scope=float(weights[rows.out_of_scope].sum() / repeats),
         coverage=[rows.coverage(level, threshold, repeats) for level, threshold in enumerate(terms.thresholds)],
@@ -144,14 +132,14 @@ def measure(tally: Tally, names: Sequence[str], terms: Terms, repeats: int = 1) 
     )
 
 
-class _Rows:
+class _OutcomeTable:
     """Distinct outcomes as arrays. Their labels are numbered: the model's classes in order, then the unknown ones."""
 
     def __init__(self, outcomes: Sequence[Outcome], weights: Array, names: Sequence[str]) -> None:
         truths, answers, levels, self._hits = zip(*outcomes, strict=True)
-        found = set(chain.from_iterable(truths + answers))
-        known = sorted(label for label in found if isinstance(label, int))
-        unknown = sorted(label for label in found if isinstance(label, str))
+        labels_seen = set(chain.from_iterable(truths + answers))
+        known = sorted(label for label in labels_seen if isinstance(label, int))
+        unknown = sorted(label for label in labels_seen if isinstance(label, str))
         numbers = {label: number for number, label in enumerate(known + unknown)}
         self.names = [*map(names.__getitem__, known), *unknown]
         self.truth, self._answers = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows
 
-DEPTH = 5  # of the labels that a row's ranking is judged by
+DEPTH = 5  # a multi-label ranking is judged by this many of its first labels
 LABEL_METRICS, SCORE_METRICS = ("accuracy", "macro-f1", "micro-f1", "f1"), ("auc", "average-precision")
 
 
@@ -40,7 +40,7 @@ class Matching:
         self.right = (row_hits == truth.sizes) & (row_hits == answers.sizes)
 
     def class_counts(self, row_weights: Array | None = None) -> tuple[Array, Array, Array]:
-        """Return for each class how often it is rightly answered, how often true, and how often answered."""
+        """Return each class's true positives, its support, and how often it is predicted."""
 
         def count(classes: Array, rows: Array) -> Array:
             return np.bincount(classes, None if row_weights is None else row_weights[rows], self.n_classes)
@@ -66,33 +66,30 @@ class Matching:
 
 
 class Ranking:
-    """Rows of two classes in the order of their scores, where a higher score speaks for the positive class.
+    """Rows of two classes in the order of their scores, which are higher for the positive class.
 
     Both measures are NaN unless both classes have rows.
     """
 
     def __init__(self, positive: Array, scores: Array) -> None:
-        self._positive = positive.astype(bool)
+        self._positive = positive.astype(np.float64)  # as 0 or 1, since the bootstrap multiplies by it many times
+        self._negative = 1 - self._positive
         self._ranks = np.unique(-scores, return_inverse=True)[1]
 
     def score(self, metric: str, row_weights: Array | None = None) -> float:
         """Return the auc or the average-precision. Rows with equal scores pass each threshold together."""
         weights = np.ones(len(self._ranks)) if row_weights is None else row_weights
         positives = np.bincount(self._ranks, weights * self._positive)
-        negatives = np.bincount(self._ranks, weights * ~self._positive)
+        negatives = np.bincount(self._ranks, weights * self._negative)
         if not positives.any() or not negatives.any():
             return math.nan
-        found = positives.cumsum()
+        true_positives = positives.cumsum()
         if metric == "auc":
-            return float((negatives * (found - positives / 2)).sum() / (found[-1] * negatives.sum()))
+            return float((negatives * (true_positives - positives / 2)).sum() / (true_positives[-1] * negatives.sum()))
         if metric == "average-precision":
-            return float((positives * share(found, found + negatives.cumsum())).sum() / found[-1])
+            precisions = share(true_positives, true_positives + negatives.cumsum())
+            return float((positives * precisions).sum() / true_positives[-1])
         raise ValueError(f"{metric} is no metric of scores")
-
-
-def auc(positive: Array, scores: Array) -> float:
-    """Return the area under the ROC curve."""
-    return Ranking(positive, scores).score("auc")
 
 
 def share(part: Array, whole: Array) -> Array:

@@ -92,8 +92,8 @@ def _chosen_level(report: Report) -> Coverage | None:
 def _class_lines(classes: list[ClassScore]) -> Iterator[str]:
     if len(classes) > MOST_CLASSES_LISTED:
         yield f"the classes with the most rows missed (--json has all {len(classes):,})"
-        classes = sorted(classes, key=lambda each: round((each.recall - 1) * each.support, 6))[:WORST_LISTED]
-    scores = [(each.label, *(f"{value:.4f}" for value in each[1:4]), _shown(each.support)) for each in classes]
+        classes = sorted(classes, key=lambda row: round((row.recall - 1) * row.support, 6))[:WORST_LISTED]
+    scores = [(row.label, *(f"{value:.4f}" for value in row[1:4]), _shown(row.support)) for row in classes]
     yield from aligned([("class", "precision", "recall", "F1", "rows"), *scores])
 
 
@@ -166,7 +166,7 @@ def report_fields(report: Report) -> dict[str, Any]:
         "out_of_scope": count(report.out_of_scope),
         "at_min_score": coverage_fields(chosen) if chosen else None,
         "coverage": list(map(coverage_fields, report.coverage)) or None,
-        "classes": [each._asdict() | {"support": count(each.support)} for each in report.classes],
+        "classes": [row._asdict() | {"support": count(row.support)} for row in report.classes],
         **(_confusion_fields(report.confusion) if report.confusion else {}),
     }
 

@@ -21,7 +21,7 @@ def wilson_interval(share: float, rows: float) -> Interval:
 
 
 def mcnemar(only_a: int, only_b: int) -> float:
-    """Return the exact two-sided p-value: how often a fair coin deals these rows out as unevenly, or more so."""
+    """Return the exact two-sided p-value: a binomial test of the rows on which the systems differ."""
     total = only_a + only_b
     fewer = np.arange(1, min(only_a, only_b) + 1)
     log_choices = np.concatenate([[0.0], np.log((total + 1 - fewer) / fewer).cumsum()])

@@ -4,18 +4,20 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.text.labels import Classes, warn_of_unknown_labels
+
+if TYPE_CHECKING:
+    from nbsvm_cli.text.labels import Classes
 
 Label = int | str  # a class's number, or the name of a label that the model does not know
 
 
 class Outcome(NamedTuple):
-    """All that a report needs of a row. Few differ, so they are counted and not kept."""
+    """All that a report needs of a row. Most rows share their outcome with others, so outcomes are counted."""
 
     truth: tuple[Label, ...]
     answers: tuple[int, ...]
@@ -24,7 +26,7 @@ class Outcome(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """Rows of two classes, with scores that speak for the positive one."""
+    """Rows of two classes, with scores that are higher for the positive one."""
 
     positive: Array
     scores: Array
@@ -61,8 +63,10 @@ class Tally:
             total.scored += part.scored
         return total
 
-    def check_labels(self, name: str, classes: Classes) -> None:
-        """Speak up if the model knows none or few of the labels in the file `name`."""
+    def check_labels(self, name: str, classes: "Classes") -> None:
+        """Warn if the model knows none or few of the labels in the file `name`."""
+        from nbsvm_cli.text.labels import warn_of_unknown_labels  # slow to import, and `sweep` never needs it
+
         rows: Counter[Label] = Counter()
         for (truth, *_), weight in self.outcomes.items():
             for label in truth:

@@ -1,50 +1,58 @@
-"""What `evaluate` counts for a liblinear model."""
+"""Bringing a liblinear model's scores to the judge. A class's number is its place among the sorted labels."""
 
-from collections import Counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
-from nbsvm_cli.evaluation.measuring import Terms
-from nbsvm_cli.evaluation.tally import Label, Outcome, Scored, Tally
+from nbsvm_cli.evaluation.judge import Judgement, Predictions, Terms
+from nbsvm_cli.evaluation.metrics import one_label_each
+from nbsvm_cli.evaluation.tally import Tally
 from nbsvm_cli.formats.liblinear_model import REGRESSION
 from nbsvm_cli.formats.svmlight import Block, unlabelled_error
 from nbsvm_cli.stages.scoring import Scorer
-from nbsvm_cli.text.labels import Classes
+
+if TYPE_CHECKING:
+    from nbsvm_cli.text.labels import Classes
+
+
+def judge_scores(scorer: Scorer, truth: Array, scores: Array, terms: Terms) -> tuple[Judgement, dict[int, int]]:
+    """Return the judgement, and by their numbers the true labels that the model does not know."""
+    labels = np.array(_sorted_labels(scorer))
+    numbers = np.searchsorted(labels, truth)
+    is_unknown = labels.take(numbers, mode="clip") != truth
+    unknown, places = np.unique(truth[is_unknown], return_inverse=True)
+    numbers[is_unknown] = len(labels) + places
+    predictions = Predictions(one_label_each(np.searchsorted(labels, scorer.decide(scores))))
+    if terms.positive is not None:
+        sign = 1 if terms.positive == len(labels) - 1 else -1  # oriented scores are higher for the larger label
+        predictions = predictions._replace(scores=sign * scorer.oriented(scores)[:, 0])
+    return Judgement(one_label_each(numbers), predictions, terms), dict(enumerate(unknown.tolist(), len(labels)))
+
+
+def _sorted_labels(scorer: Scorer) -> list[int]:
+    return sorted(scorer.model.labels) or [-1, 1]  # a one-class model answers 1 for a positive score
 
 
 class BlockJudge:
-    """Tallies a block's outcomes. A class is its place among the model's sorted labels."""
+    """Tallies blocks of svmlight rows for `evaluate`."""
 
-    def __init__(self, scorer: Scorer, names: Classes | None) -> None:
+    def __init__(self, scorer: Scorer, names: "Classes | None") -> None:
         if scorer.model.solver in REGRESSION:
             raise NbsvmError("a regression model has no classes to report on. `nbsvm predict` prints its error.")
         self._scorer, self._names = scorer, names
-        self._order = scorer.model.labels or (1, -1)  # a one-class model answers 1 for a positive score
-        self._labels = sorted(self._order)
-        self._places = {label: place for place, label in enumerate(self._labels)}
-        self.names = list(map(self._name, self._labels))
+        self.names = list(map(self._name, _sorted_labels(scorer)))
 
     def _name(self, label: float) -> str:
         return (self._names and self._names.name_of(int(label))) or f"{label:.15g}"
 
     def tally(self, terms: Terms, block: Block) -> Tally:
-        truth, scores = self._scorer.truth(block), self._scorer.scores(block)
-        pairs = Counter(zip(truth.tolist(), self._scorer.decide(scores).tolist(), strict=True))
-        outcomes = {
-            Outcome((self._key(true),), (self._places[answer],)): rows for (true, answer), rows in pairs.items()
-        }
-        tally = Tally(Counter(outcomes), len(truth), len(truth))
-        if terms.positive is not None:
-            positive, known = self._labels[terms.positive], np.isin(truth, self._labels)
-            sign = 1 if positive == self._order[0] else -1  # a score speaks for the model's first label
-            tally.scored.append(Scored(truth[known] == positive, sign * scores[known, 0]))
-        return tally
+        truth = self._scorer.truth(block)
+        judgement, unknown = judge_scores(self._scorer, truth, self._scorer.scores(block), terms)
+        return judgement.tally({number: self._name(label) for number, label in unknown.items()})
 
-    def check_labels(self, name: str, tally: Tally) -> None:
-        if all(truth == (self._key(0),) for truth, *_ in tally.outcomes):
+    def check_labelled(self, name: str, tally: Tally) -> None:
+        truths = {self.names[label] if isinstance(label, int) else label for (label,), *_ in tally.outcomes}
+        if truths == {self._name(0)}:
             raise unlabelled_error(name)
-        tally.check_labels(name, Classes(self.names))
-
-    def _key(self, label: int) -> Label:
-        return self._places[label] if label in self._places else self._name(label)

@@ -8,9 +8,10 @@ import numpy as np
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
-from nbsvm_cli.evaluation.metrics import auc, one_label_each, score
+from nbsvm_cli.evaluation.judge import Terms
 from nbsvm_cli.formats.liblinear_model import LinearModel
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput, unlabelled_error
+from nbsvm_cli.stages.judging import judge_scores
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.weighting.interpolation import interpolate_scores, mean_sizes
 from nbsvm_cli.weighting.ratios import Scaling
@@ -75,18 +76,11 @@ class BetaSweep:
 
 def measure(metric: str, scorer: Scorer, truth: Array, scores: Array) -> Result:
     """Judge the scores of the scorer's model. For f1 and auc, its larger label is the positive one."""
-    answers = scorer.decide(scores)
-    correct, positive = int(np.count_nonzero(answers == truth)), max(scorer.model.labels)
-    if metric == "accuracy":
-        value = correct / len(truth)
-    elif metric == "auc":
-        value = auc(truth == positive, scorer.oriented(scores)[:, 0])
-    elif metric == "f1":
-        value = score(metric, one_label_each(truth == positive), one_label_each(answers == positive))
-    else:
-        classes = np.unique(np.concatenate([truth, answers]), return_inverse=True)[1]
-        value = score(metric, one_label_each(classes[: len(truth)]), one_label_each(classes[len(truth) :]))
-    return Result(value, correct, len(truth))
+    correct = int(np.count_nonzero(scorer.decide(scores) == truth))
+    if metric == "accuracy":  # asked for at each beta of each block, so it is spared the numbering of classes
+        return Result(correct / len(truth), correct, len(truth))
+    judgement, _ = judge_scores(scorer, truth, scores, Terms(positive=len(scorer.model.labels) - 1))
+    return Result(judgement.score(metric), correct, len(truth))
 
 
 def check_metric(name: str, metric: str, labels: Iterable[int]) -> None:

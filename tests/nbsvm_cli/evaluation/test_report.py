@@ -6,7 +6,8 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn import metrics as peer
 
-from nbsvm_cli.evaluation.measuring import Terms, measure
+from nbsvm_cli.evaluation.judge import Terms
+from nbsvm_cli.evaluation.measuring import measure
 from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.evaluation.report import JSON_KEYS, json_line, report_fields, report_lines
 from nbsvm_cli.evaluation.tally import Outcome, Tally
@@ -23,7 +24,7 @@ def test_the_report_equals_scikit_learns(weighted):
     answers = np.where(random.random(500) < 0.6, truth, random.integers(1, 5, 500))  # class 4 is never true
     ours = measure(single(truth, answers, weights), "abcdef", Terms())
     columns = peer.precision_recall_fscore_support(truth, answers, sample_weight=weights, zero_division=0)
-    assert_allclose([each[1:] for each in ours.classes], np.transpose(columns))
+    assert_allclose([row[1:] for row in ours.classes], np.transpose(columns))
     assert ours.macro_f1 == pytest.approx(peer.f1_score(truth, answers, average="macro", sample_weight=weights))
     assert_allclose(ours.confusion.matrix(), peer.confusion_matrix(truth, answers, sample_weight=weights))
 
@@ -70,7 +71,7 @@ def test_with_many_classes_the_text_is_a_screenful_and_json_has_everything(work)
     fields = json.loads(json_line(report_fields(report)))
     assert (len(fields["classes"]), len(fields["confusions"]), "confusion" in fields) == (10_000, 20, False)
     assert fields["confusions"][0] == {"true": "c0", "predicted": "c97", "rows": 1}
-    assert [report.confusion.names[each] for each in report.confusion.most_confused(2)] == ["c0", "c97"]
+    assert [report.confusion.names[label] for label in report.confusion.most_confused(2)] == ["c0", "c97"]
 
 
 def test_any_label_can_be_drawn(work):
