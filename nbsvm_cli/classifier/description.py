@@ -19,7 +19,8 @@ from nbsvm_cli.formats.files import Input, name_of, read_blocks
 from nbsvm_cli.formats.liblinear_model import ONE_CLASS, SOLVER_NAMES, read_model
 from nbsvm_cli.formats.ratio_file import read_ratios
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput, is_svmlight
-from nbsvm_cli.stages.vectorizing import Vectorizer, load_vectorizer
+from nbsvm_cli.stages.vectorizing import Vectorizer
+from nbsvm_cli.stages.vocabulary_file import load_vectorizer
 
 Description = dict[str, Any]
 

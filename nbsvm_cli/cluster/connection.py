@@ -93,8 +93,10 @@ class Connection(ExitStack):
             ) from None
         for machine, report in {"the scheduler": versions["scheduler"], **versions["workers"]}.items():
             if (version := report["packages"].get("nbsvm_cli")) != __version__:
-                own = f"nbsvm {version}" if version else "no nbsvm"
-                raise NbsvmError(f"{machine} has {own}. Install nbsvm {__version__} on the scheduler and every worker.")
+                installed = f"nbsvm {version}" if version else "no nbsvm"
+                raise NbsvmError(
+                    f"{machine} has {installed}. Install nbsvm {__version__} on the scheduler and every worker."
+                )
         gc.freeze()  # so that the collections in `result` are quick
         self.callback(gc.unfreeze)
         return client

@@ -2,18 +2,24 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from nbsvm_cli.cluster.pieces import Piece, cut, shards_of
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.runner import Data, Producer, Runner, Sink
-from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.core.runner import Data, Producer, Sink
+from nbsvm_cli.errors import NbsvmError, OptionError
 from nbsvm_cli.formats.documents.reader import TextInput, no_text
 from nbsvm_cli.formats.documents.records import Skipped
 from nbsvm_cli.formats.files import COMPRESSED_SUFFIXES
-from nbsvm_cli.formats.svmlight import no_rows
+from nbsvm_cli.formats.liblinear_model import LinearModel
+from nbsvm_cli.formats.sink import FileSink
+from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
+from nbsvm_cli.stages.liblinear import SolverSettings
+from nbsvm_cli.stages.runner import StageRunner
+from nbsvm_cli.stages.vectorizing import Learner, save_with_rows
+from nbsvm_cli.weighting.ratios import Scaling
 
 if TYPE_CHECKING:
     from nbsvm_cli.cluster.connection import Connection
@@ -25,9 +31,7 @@ STREAMED_PIECE = 1 << 24  # its whole output waits in memory for its turn
 COUNTED_PIECE = 1 << 28  # the fewer there are, the less there is to merge
 
 
-class ClusterRunner(Runner):
-    is_cluster = True
-
+class ClusterRunner(StageRunner):
     def __init__(self, connection: "Connection") -> None:
         self.connection = connection
 
@@ -37,7 +41,13 @@ class ClusterRunner(Runner):
         share = sum(shard.size for shard in shards) // sum(self.connection.workers().values()) + 1
         return [piece for shard in shards for piece in cut(shard, min(max(share, SMALLEST_PIECE), largest))]
 
-    def each(self, data: Data, count: Callable[[Data], Result]) -> Iterator[Result]:
+    def require_local(self, refusal: str) -> None:
+        raise OptionError(refusal)
+
+    def task_threads(self, threads: int) -> int:
+        return 1
+
+    def map_parts(self, data: Data, count: Callable[[Data], Result]) -> Iterator[Result]:
         return self._run(data, count, self.pieces(data, COUNTED_PIECE))
 
     def map(self, data: Data, work: Callable[[Any], Result]) -> Iterator[Result]:
@@ -45,6 +55,31 @@ class ClusterRunner(Runner):
 
     def map_jobs(self, work: Callable[[Any], Result], jobs: Iterable[Any], threads: int) -> Iterator[Result]:
         return self.connection.map(work, jobs)
+
+    def map_processes(
+        self, work: Callable[[Any, int], Result], jobs: Sequence[Any], threads: int, processes: int
+    ) -> Iterator[Result]:
+        return self.connection.map(lambda job: work(job, 1), jobs)
+
+    def train(self, data: SvmlightInput, settings: SolverSettings, scaling: Scaling | None) -> LinearModel:
+        from nbsvm_cli.cluster import training  # which imports scipy
+
+        training.check_solver(settings.solver)
+        return training.train(self.connection, data.name, self.pieces(data, STREAMED_PIECE), settings, scaling)
+
+    def learn_vocabulary(self, learner: Learner, data: TextInput, vocab: str, output: str) -> None:
+        """Read the data once to count and once to write, as no machine may keep the rows."""
+        total = reduce(lambda earlier, later: earlier.merged(later), self.map_parts(data, learner.counted))
+        vectorizer = total.finish(data)
+        if any(labels is not None and len(labels) != 1 for labels in total.labels):
+            list(self.map(data, vectorizer.classes.svmlight_labels))  # names the row before any file is written
+        del total
+        if is_pattern(output):
+            self.write(FileSink(output), data, vectorizer.svmlight_text)
+            vectorizer.save(vocab)
+        else:
+            rows = self._stream(data, vectorizer.svmlight_text, STREAMED_PIECE // vectorizer.growth)
+            save_with_rows(vectorizer, vocab, rows, output)
 
     def emit(self, sink: Sink, data: Data, produce: Producer, growth: int = 1) -> Iterator[Any]:
         if not is_pattern(sink.path):
@@ -65,8 +100,8 @@ class ClusterRunner(Runner):
         results = self.connection.map(partial(_read, function), pieces)
         empty, skipped = True, Skipped()
         tracked = progress.track(results, "cluster", total=len(pieces), unit=" pieces")
-        for (has_rows, own, result), piece in zip(tracked, pieces, strict=True):
-            skipped.add(own, piece.placed)
+        for (has_rows, piece_skipped, result), piece in zip(tracked, pieces, strict=True):
+            skipped.add(piece_skipped, piece.placed)
             if has_rows:
                 empty = False
                 yield result

@@ -9,16 +9,15 @@ import numpy as np
 from scipy.optimize import minimize
 
 from nbsvm_cli.cluster import losses
+from nbsvm_cli.cluster.connection import Connection
 from nbsvm_cli.cluster.losses import OneVsRest, Partition
 from nbsvm_cli.cluster.pieces import Piece
-from nbsvm_cli.cluster.runner import STREAMED_PIECE, ClusterRunner
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.errors import NbsvmError, OptionError
 from nbsvm_cli.formats.liblinear_model import LinearModel
-from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
-from nbsvm_cli.stages.liblinear import Settings
+from nbsvm_cli.formats.svmlight import no_rows
+from nbsvm_cli.stages.liblinear import SolverSettings
 from nbsvm_cli.stages.training import check_classes_and_features, stamped
 from nbsvm_cli.weighting.ratios import Scaling
 
@@ -30,11 +29,11 @@ MOST_ITERATIONS = 1000
 class DistributedRows:
     """A partition of the rows on each worker. If one dies, Dask reads its partition again on another."""
 
-    def __init__(self, cluster: ClusterRunner, data: SvmlightInput, solver: int, scaling: Scaling | None) -> None:
-        self.connection = connection = cluster.connection
+    def __init__(self, connection: Connection, pieces: Sequence[Piece], solver: int, scaling: Scaling | None) -> None:
+        self.connection = connection
         workers = connection.workers()
         load = connection.broadcast(lambda job: Partition(job[0], job[1], solver, scaling))
-        runs = _runs(cluster.pieces(data, STREAMED_PIECE), list(workers.values()))
+        runs = _runs(pieces, list(workers.values()))
         loaded = [load.submit((run, workers[worker]), worker) for worker, run in zip(workers, runs, strict=True) if run]
         summaries = [connection.submit(Partition.summary, partition) for partition in loaded]
         self.partitions: list[Any] = []
@@ -45,9 +44,7 @@ class DistributedRows:
                 self.partitions.append(partition)
                 self.features.append(features)
                 self.counts.update(counts)
-        if not self.counts:
-            raise no_rows(data.name)
-        self.width = max(int(features.max(initial=-1)) for features in self.features) + 1
+        self.width = max((int(features.max(initial=-1)) for features in self.features), default=-1) + 1
 
 
 def _runs(pieces: Sequence[Piece], threads: Sequence[int]) -> list[list[Piece]]:
@@ -64,10 +61,12 @@ class Objective:
         self._rows, self._problem, self._scales, self._regularize_bias = rows, problem, scales, regularize_bias
         self._submit = rows.connection.submit
         self._places = [np.append(features, np.int32(rows.width)) for features in rows.features]
-        squares = (np.square(scales.take(own))[:, None] if problem.norm == "after" else None for own in self._places)
+        squares = (
+            np.square(scales.take(places))[:, None] if problem.norm == "after" else None for places in self._places
+        )
         self._inputs = [
-            (partition, self._submit(losses.factors_of, partition, problem.norm, own))
-            for partition, own in zip(rows.partitions, squares, strict=True)
+            (partition, self._submit(losses.factors_of, partition, problem.norm, table))
+            for partition, table in zip(rows.partitions, squares, strict=True)
         ]
         self._at: Array = np.empty(0)
         self._points: list[Any] = []
@@ -99,9 +98,9 @@ class Objective:
     def _sum(self, futures: Iterable[Any]) -> tuple[float, Array]:
         """Add in the partitions' order, so that the model does not depend on which worker held which."""
         loss, total = 0.0, np.zeros(len(self._scales))
-        for places, (own_loss, own) in zip(self._places, map(self._rows.connection.result, futures), strict=True):
-            loss += own_loss
-            np.add.at(total, places, own)
+        for places, (part_loss, vector) in zip(self._places, map(self._rows.connection.result, futures), strict=True):
+            loss += part_loss
+            np.add.at(total, places, vector)
         total *= self._scales
         self.rounds += 1
         if not np.isfinite(total).all():  # scipy would go on for ever
@@ -112,13 +111,25 @@ class Objective:
         return vector if self._regularize_bias else np.append(vector[:-1], 0.0)
 
 
-def train(cluster: Runner, data: SvmlightInput, settings: Settings, scaling: Scaling | None) -> LinearModel:
-    assert isinstance(cluster, ClusterRunner)
-    rows = DistributedRows(cluster, data, settings.solver, scaling)
+def check_solver(solver: int) -> None:
+    if solver not in (0, 2):
+        reason = "is regression" if solver == 11 else "changes the weights a row or a feature at a time"
+        raise OptionError(
+            f"--scheduler trains classifiers whose every step is a sum over the shards, and -s {solver} "
+            f"{reason}. Use -s 2, which solves the same problem as -s 1, or -s 0 for logistic regression."
+        )
+
+
+def train(
+    connection: Connection, name: str, pieces: Sequence[Piece], settings: SolverSettings, scaling: Scaling | None
+) -> LinearModel:
+    rows = DistributedRows(connection, pieces, settings.solver, scaling)
+    if not rows.counts:
+        raise no_rows(name)
     classes = [1, -1] if set(rows.counts) == {1, -1} else list(rows.counts)  # liblinear's order
     indices = scaling.ratios.features[: rows.width] if scaling else np.arange(rows.width)
     n_features = int(indices.max(initial=-1)) + 1
-    check_classes_and_features(data.name, classes, n_features, settings, scaling)
+    check_classes_and_features(name, classes, n_features, settings, scaling)
 
     costs = dict.fromkeys(classes, cost := settings.cost or 1.0)
     for label, weight in settings.class_weights:
@@ -134,13 +145,13 @@ def train(cluster: Runner, data: SvmlightInput, settings: Settings, scaling: Sca
         problem = OneVsRest(settings.solver, label, sides, scaling.norm if scaling else "none")
         smaller_side = min(rows.counts[label], rows.counts.total() - rows.counts[label]) / rows.counts.total()
         objective = Objective(rows, problem, scales, settings.regularize_bias)
-        found = _minimum(objective, len(scales), settings, smaller_side)
-        weights[indices, column], weights[-1, column] = found[:-1], found[-1]
+        minimum = _minimum(objective, len(scales), settings, smaller_side)
+        weights[indices, column], weights[-1, column] = minimum[:-1], minimum[-1]
     model = LinearModel(settings.solver, tuple(classes), weights[: n_features + (settings.bias >= 0)], settings.bias)
     return stamped(model, scaling)
 
 
-def _minimum(objective: Objective, size: int, settings: Settings, smaller_side: float) -> Array:
+def _minimum(objective: Objective, size: int, settings: SolverSettings, smaller_side: float) -> Array:
     """Run Newton's method until liblinear's rule holds: |g| <= e * smaller_side * |g at 0|.
 
     That can leave f well above its minimum, so within PATIENT_ROUNDS it also waits for g.g / 2 <= GAP * e * f.
@@ -166,7 +177,7 @@ def _minimum(objective: Objective, size: int, settings: Settings, smaller_side: 
     if not slope:
         return np.zeros(size)
     with np.errstate(all="ignore"):
-        found = minimize(
+        solution = minimize(
             scaled,
             np.zeros(size),
             method="Newton-CG",
@@ -177,4 +188,4 @@ def _minimum(objective: Objective, size: int, settings: Settings, smaller_side: 
         )
     if not slope <= wanted and not settings.quiet:
         progress.warn("the solver stopped before it reached -e. Scale the features, or lower -c.")
-    return found.x
+    return solution.x

@@ -38,7 +38,7 @@ def command(
       nbsvm calc-lcr 0.25 train.svm > train.lcr
     """
     rows = SvmlightInput(data, zero_based, threads)
-    presence = merged_presence(runner.each(rows, count_presence))
+    presence = merged_presence(runner.map_parts(rows, count_presence))
     ratios = ClassRatios(rows.name, presence, alpha=alpha, blog_smoothing=blog_smoothing)
     lines = ordered_map(lambda part: format_ratios(ratios.piece(part)), ratios.pieces(), threads)
     write_output(output, chain([format_header(ratios.labels)], lines))

@@ -62,7 +62,7 @@ def command(
     if keep and not append and (top or scores or score_of):
         raise click.UsageError("--keep passes rows on unchanged. To add answers to them, give --append too.")
     kind, whole = format_of_output(output, output_format), append or bool(keep)
-    classifier, threads = Classifier.load(model).on_threads(1 if runner.is_cluster else threads)
+    classifier, threads = Classifier.load(model).on_threads(runner.task_threads(threads))
     scored, kept = positions_of(score_of, classifier.classes), positions_of(keep, classifier.classes)
     answerer = Answerer(classifier, top, scores, min_score, scored, kept, append, reading.id, kind)
     options = reading.like(classifier.metadata.reading)

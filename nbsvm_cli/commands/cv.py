@@ -6,7 +6,7 @@ from nbsvm_cli import __version__
 from nbsvm_cli.classifier.corpus import read_corpus
 from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.recipe import Plan
-from nbsvm_cli.classifier.training.cross_validation import CrossValidation, deal_folds
+from nbsvm_cli.classifier.training.cross_validation import CrossValidation, corpus_folds
 from nbsvm_cli.classifier.training.fitting import Fitter
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
@@ -77,10 +77,10 @@ def command(
     del sources  # what a pipe held
     names = corpus.classes.names
     terms = Terms(corpus.multi, positive_class(corpus.classes, positive, corpus.multi), min_score=0.0)
-    fold_of = deal_folds(corpus, folds, repeats, plan.recipe.seed)
-    fitter = Fitter(plan.from_anywhere() if runner.is_cluster else plan, Cache())
+    dealt = corpus_folds(corpus, folds, repeats, plan.recipe.seed)
+    fitter = Fitter(plan.from_anywhere(), Cache())
     fitter.warm_up(corpus, threads)
-    validation = CrossValidation(corpus, fold_of, fitter, terms, bool(predictions))
+    validation = CrossValidation(corpus, dealt, fitter.__call__, terms, bool(predictions))
     results = validation.run(threads, runner)
     if predictions:
         more = ("fold", "repeat") if repeats > 1 else ("fold",)
@@ -92,8 +92,8 @@ def command(
     )
     if as_json:
         scores = [
-            {"repeat": fold.repeat + 1, "fold": fold.number + 1, **headline_fields(own)}
-            for fold, own in zip(validation.folds, by_fold, strict=True)
+            {"repeat": fold.repeat + 1, "fold": fold.number + 1, **headline_fields(fold_report)}
+            for fold, fold_report in zip(dealt, by_fold, strict=True)
         ]
         fields = {"folds": scores, "accuracy_sd": accuracy_sd(by_fold), "options": settings, "version": __version__}
         write_lines(output, [json_line(tags | report_fields(report) | fields)])

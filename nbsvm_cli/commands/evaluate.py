@@ -83,7 +83,7 @@ def command(
             raise click.UsageError(
                 "--names, --lcr, --norm, --beta and --zero-based are for liblinear models, not those of `fit`."
             )
-        classifier, threads = Classifier.load(source).on_threads(1 if runner.is_cluster else threads)
+        classifier, threads = Classifier.load(source).on_threads(runner.task_threads(threads))
         reading, options = reading.like(classifier.metadata.reading), shlex.join(classifier.metadata.options)
         text = TextInput(
             data, reading, threads, "learn", classifier.classes.names, spelling=classifier.classes.spelling

@@ -81,10 +81,10 @@ def _write(sections: Iterable[Section], output: str, html: str | None, *, docume
 
 def _liblinear_features(source: Input, names: str | None, lcr: str | None, beta: float | None, top: int) -> Strongest:
     from nbsvm_cli.stages.strongest import strongest_features
-    from nbsvm_cli.stages.vectorizing import Vectorizer
+    from nbsvm_cli.stages.vocabulary_file import load_ngram_vectorizer
 
     model, scaling = load_model(source, lcr, None, available_cores(), beta)
-    return list(strongest_features(model, scaling, Vectorizer.load(names) if names else None, top))
+    return list(strongest_features(model, scaling, load_ngram_vectorizer(names) if names else None, top))
 
 
 def _classes(strongest: Strongest) -> Iterator[Section]:

@@ -36,8 +36,8 @@ def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions
     Example:
       nbsvm fit export.csv --text title,body --label team -o tickets.model
     """
-    if runner.is_cluster and not plan.search:
-        raise click.UsageError("--scheduler spreads only --tune. For one fit on shards, use `train --scheduler`.")
+    if not plan.search:
+        runner.require_local("--scheduler spreads only --tune. For one fit on shards, use `train --scheduler`.")
     say = partial(print, file=sys.stderr)
     fitter = Fitter(plan, Cache(), reading.to_stored(), runner, say, frees_texts=True)
     model = fitter(read_corpus(TextInput(text, reading, threads, "learn"), plan.recipe), threads)

@@ -5,7 +5,7 @@ from nbsvm_cli.commands.options.base import INPUT, Command
 from nbsvm_cli.commands.options.common import json_option, output_option, threads_option
 from nbsvm_cli.evaluation.report import json_line
 from nbsvm_cli.formats.files import rereadable, write_lines
-from nbsvm_cli.stages.vectorizing import Vectorizer
+from nbsvm_cli.stages.vocabulary_file import load_ngram_vectorizer
 
 
 @click.command("info", cls=Command)
@@ -27,7 +27,7 @@ def command(file: str, as_json: bool, features: bool, output: str, threads: int)
     if features and as_json:
         raise click.UsageError("give --features or --json, not both.")
     if features:
-        names = Vectorizer.load(file).vocabulary.names()
+        names = load_ngram_vectorizer(file).vocabulary.names()
         write_lines(output, ["\n".join(f"{index}\t{name}" for index, name in enumerate(names, 1))])
         return
     description = describe(rereadable(file), threads)

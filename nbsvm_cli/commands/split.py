@@ -1,10 +1,11 @@
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, Real
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, NumberRange
 from nbsvm_cli.commands.options.common import seed_option, split_repeats_option, svmlight_options
 from nbsvm_cli.commands.options.text import group_option, text_options
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import name_of, write_together
+from nbsvm_cli.stages.folds import deal_folds
 from nbsvm_cli.stages.splitter import Splitter
 from nbsvm_cli.stages.splitting import read_records
 
@@ -13,7 +14,7 @@ from nbsvm_cli.stages.splitting import read_records
 @click.argument("file", type=INPUT)
 @click.argument("train", type=OUTPUT)
 @click.argument("test", type=OUTPUT)
-@click.option("--test-size", type=Real(0, 1, min_open=True, max_open=True), help="TEST's share.  [default: 0.2]")
+@click.option("--test-size", type=NumberRange(0, 1, min_open=True, max_open=True), help="TEST's share.  [default: 0.2]")
 @click.option("--folds", type=click.IntRange(2), metavar="K", help="Cut K folds, and write one as TEST.")
 @click.option("--fold", type=click.IntRange(0), metavar="I", help="That fold, from 1 to K.")
 @seed_option
@@ -49,9 +50,9 @@ def command(
     if folds and test_size:
         raise click.UsageError("give --test-size or --folds, not both.")
     records = read_records(file, reading, zero_based=zero_based, threads=threads)
-    splitter = Splitter(name_of(file), records.keys, split_repeats=bool(split_repeats))
+    splitter = Splitter.of(name_of(file), records.keys, split_repeats=bool(split_repeats))
     if folds and fold:
-        train_rows, test_rows = splitter.fold(fold - 1, folds, seed)
+        train_rows, test_rows = deal_folds(splitter, folds, seed)[fold - 1].parts()
     else:
         train_rows, test_rows = splitter.split(test_size or 0.2, seed)
     write_together({train: records.part(train_rows, train), test: records.part(test_rows, test)})

@@ -156,11 +156,11 @@ def _cross_validate(
     tolerance: float | None,
     bias: float,
 ) -> SweepReport:
-    from nbsvm_cli.stages.grid import CrossValidation, Grid, Protocol
-    from nbsvm_cli.stages.liblinear import Settings
+    from nbsvm_cli.stages.grid import FoldPlan, Grid, GridSearch
+    from nbsvm_cli.stages.liblinear import SolverSettings
 
-    protocol = Protocol(metric, folds, repeats, seed, bool(split_repeats))
-    settings = Settings(1 if solver is None else solver, tolerance=tolerance, bias=bias)
-    validation = CrossValidation(rows, Grid(alphas, costs, betas, norm, baseline), protocol, settings)
-    shared = protocol._asdict() | {"norm": norm, "solver": settings.solver, "tolerance": settings.epsilon, "bias": bias}
+    plan = FoldPlan(metric, folds, repeats, seed, bool(split_repeats))
+    settings = SolverSettings(1 if solver is None else solver, tolerance=tolerance, bias=bias)
+    validation = GridSearch(rows, Grid(alphas, costs, betas, norm, baseline), plan, settings)
+    shared = plan._asdict() | {"norm": norm, "solver": settings.solver, "tolerance": settings.epsilon, "bias": bias}
     return SweepReport(metric, grid_rows(metric, validation.run(runner, rows.threads)), tags, shared)

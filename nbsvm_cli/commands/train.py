@@ -5,20 +5,20 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, POSITIVE, Real, check_files
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, POSITIVE, NumberRange, check_files
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import lcr_option, norm_option, svmlight_options
 from nbsvm_cli.commands.options.loading import check_norm_has_ratios
 from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
-from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.files import write_lines, write_output
 from nbsvm_cli.formats.liblinear_model import SOLVER_NAMES, format_model
 from nbsvm_cli.formats.ratio_file import read_ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput, holds_rows
 from nbsvm_cli.stages import training
-from nbsvm_cli.stages.liblinear import Settings, check_settings
+from nbsvm_cli.stages.liblinear import SolverSettings, check_settings
+from nbsvm_cli.stages.runner import StageRunner
 from nbsvm_cli.weighting.ratios import Scaling
 
 
@@ -35,11 +35,13 @@ class TrainCommand(ClusterCommand):
 @click.argument("model", type=OUTPUT, required=False)
 @solver_option(SOLVER_NAMES)
 @click.option("-c", "--cost", type=POSITIVE, metavar="COST", help="The parameter C.  [default: 1]")
-@click.option("-p", "tube", type=Real(0, MAX_MAGNITUDE), metavar="EPSILON", help="The tube of SVR.  [default: 0.1]")
+@click.option(
+    "-p", "tube", type=NumberRange(0, MAX_MAGNITUDE), metavar="EPSILON", help="The tube of SVR.  [default: 0.1]"
+)
 @click.option(
     "-n",
     "nu",
-    type=Real(0, 1, min_open=True, max_open=True),
+    type=NumberRange(0, 1, min_open=True, max_open=True),
     default=0.5,
     metavar="NU",
     help="One-class nu.  [default: 0.5]",
@@ -50,7 +52,7 @@ class TrainCommand(ClusterCommand):
 @click.option(
     "-w",
     "class_weights",
-    type=(click.IntRange(-(2**31), 2**31 - 1), Real(1e-9, 1e9)),
+    type=(click.IntRange(-(2**31), 2**31 - 1), NumberRange(1e-9, 1e9)),
     multiple=True,
     metavar="LABEL WEIGHT",
     help="Multiply C for one class. The label may be glued on: -w1 2.",
@@ -72,7 +74,7 @@ def command(
     output: str | None,
     zero_based: bool,
     threads: int,
-    runner: Runner,
+    runner: StageRunner,
     **flags: Any,
 ) -> None:
     """Train a model, as liblinear's `train` does.
@@ -98,8 +100,10 @@ def command(
     if model and output:
         raise click.UsageError("give MODEL or -o, not both.")
     settings = _settings(search, **flags)
-    if runner.is_cluster:
-        _check_for_cluster(settings, bool(folds or search), named=bool(model or output) or len(data) == 1)
+    if folds or search:
+        runner.require_local("-v and -C run on one machine only. Use `nbsvm sweep --folds K --scheduler`.")
+    if len(data) > 1 and not (model or output):
+        raise click.UsageError("several shards give the model no default name. Give MODEL, or -o.")
     is_nameless = data[0] == "-" or re.match(r"/dev/(stdin$|fd/)|/proc/self/fd/", data[0])
     default = "-" if is_nameless else f"{os.path.basename(data[0])}.model"
     target = output or ("-" if folds or search else model or default)
@@ -110,42 +114,20 @@ def command(
         )
     scaling = Scaling(read_ratios(lcr, threads), norm or "after") if lcr else None
     source = SvmlightInput(data, zero_based, threads)
-    if runner.is_cluster:
-        from nbsvm_cli.cluster.training import train
-
-        write_output(target, format_model(train(runner, source, settings, scaling), threads))
-        return
-    rows = training.read_training_set(source, settings, scaling)
     if search or folds:
+        rows = training.read_training_set(source, settings)
         training.check_no_leak(rows)
-    if search:
-        write_lines(target, training.parameter_search(rows, settings, folds or 5))
-    elif folds:
-        write_lines(target, training.cross_validation(rows, settings, folds))
+        validate = training.parameter_search if search else training.cross_validation
+        write_lines(target, validate(rows, settings, folds or 5))
     else:
-        trained = training.train(rows, settings, scaling, threads)
-        del rows
-        write_output(target, format_model(trained, threads))
+        write_output(target, format_model(runner.train(source, settings, scaling), threads))
 
 
-def _check_for_cluster(settings: Settings, validates: bool, *, named: bool) -> None:
-    if settings.solver not in (0, 2):
-        reason = "is regression" if settings.solver == 11 else "changes the weights a row or a feature at a time"
-        raise click.UsageError(
-            f"--scheduler trains classifiers whose every step is a sum over the shards, and -s {settings.solver} "
-            f"{reason}. Use -s 2, which solves the same problem as -s 1, or -s 0 for logistic regression."
-        )
-    if validates:
-        raise click.UsageError("-v and -C run on one machine only. Use `nbsvm sweep --folds K --scheduler`.")
-    if not named:
-        raise click.UsageError("several shards give the model no default name. Give MODEL, or -o.")
-
-
-def _settings(search: bool, solver: int | None, free_bias: bool, **flags: Any) -> Settings:
+def _settings(search: bool, solver: int | None, free_bias: bool, **flags: Any) -> SolverSettings:
     if solver is None:
         solver = 2 if search else 1
     if search and solver not in training.SEARCH_SOLVERS:
         raise click.UsageError("Warm-start parameter search only available for -s 0, -s 2 and -s 11.")
-    settings = Settings(solver, regularize_bias=not free_bias, verbose=sys.stderr.isatty(), **flags)
+    settings = SolverSettings(solver, regularize_bias=not free_bias, verbose=sys.stderr.isatty(), **flags)
     check_settings(settings)
     return settings

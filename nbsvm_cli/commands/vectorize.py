@@ -1,4 +1,4 @@
-from collections import Counter
+from functools import partial
 from typing import Any
 
 import click
@@ -8,11 +8,12 @@ from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
 from nbsvm_cli.commands.options.declared import click_options
 from nbsvm_cli.commands.options.text import text_options
-from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.sink import FileSink
-from nbsvm_cli.stages.vectorizing import Vectorizer, VocabularyLearner, learn_classes, load_vectorizer, save_with_rows
+from nbsvm_cli.stages.runner import StageRunner
+from nbsvm_cli.stages.vectorizing import RowMaker, Vectorizer, VocabularyLearner
+from nbsvm_cli.stages.vocabulary_file import load_vectorizer
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.options import CHARS, MAX_FEATURES, MIN_DF, NGRAMS, TOKENS, check_some_ngrams
 
@@ -43,7 +44,7 @@ def command(
     reading: TextOptions,
     output: str,
     threads: int,
-    runner: Runner,
+    runner: StageRunner,
 ) -> None:
     """Turn text into svmlight n-gram counts, or an encoder's vectors.
 
@@ -58,60 +59,45 @@ def command(
     names = ("--tokens", "--ngrams", "--chars", "--features", "--min-df", "--max-features", "--encoder")
     settings = dict(zip(names, (tokens, ngrams, chars, features, min_df, max_features, encoder), strict=True))
     given = {name: value for name, value in settings.items() if value is not None}
+    data = TextInput(text, reading, threads)
     if vocab and not save_vocab:
-        _use_vocabulary(vocab, given, TextInput(text, reading, threads), output, runner)
+        vectorizer = _load_vocabulary(vocab, given)
+        data = data._replace(known=vectorizer.classes.names, spelling=vectorizer.classes.spelling)
+        runner.write(FileSink(output), data, vectorizer.svmlight_text, vectorizer.growth)
     elif encoder is not None and not vocab:
         if len(given) > 1:
             raise click.UsageError(f"{next(iter(given))} is for n-grams, and --encoder writes none. Leave one out.")
-        _encode(encoder, TextInput(text, reading, threads), save_vocab, output, runner)
+        _encode(encoder, data, save_vocab, output, runner)
     elif save_vocab and not vocab:
         check_some_ngrams(ngrams, chars)
         cutting = Ngrams(tokens or "word", 1 if ngrams is None else ngrams, chars)
         learner = VocabularyLearner(cutting, use_idf=features == "tfidf", min_df=min_df or 1, max_features=max_features)
-        data = TextInput(text, reading, threads)
-        if runner.is_cluster:
-            from nbsvm_cli.cluster.vectorizing import learn_and_write
-
-            learn_and_write(runner, learner, data, save_vocab, output)
-        else:
-            vectorizer, rows = learner.learn(data)
-            save_with_rows(vectorizer, save_vocab, rows, output)
+        runner.learn_vocabulary(learner, data, save_vocab, output)
     else:
         raise click.UsageError("give either --save-vocab FILE (for training text) or --vocab FILE (for other text).")
 
 
-def _use_vocabulary(vocab: str, given: dict[str, Any], data: TextInput, output: str, runner: Runner) -> None:
+def _load_vocabulary(vocab: str, given: dict[str, Any]) -> RowMaker:
+    """Load the vocabulary, and refuse an option that contradicts it."""
     vectorizer = load_vectorizer(vocab)
-    data = data._replace(known=vectorizer.classes.names, spelling=vectorizer.classes.spelling)
+    stored: dict[str, Any] = {}
     if isinstance(vectorizer, Vectorizer):
-        own = (*vectorizer.vocabulary.ngrams, "counts" if vectorizer.idf is None else "tfidf")
-        _check_settings(given, dict(zip(("--tokens", "--ngrams", "--chars", "--features"), own, strict=True)))
-        runner.write(FileSink(output), data, lambda part: part.map(vectorizer))
-    else:
-        is_same = vectorizer.encoder.origin.is_named(given.get("--encoder", ""))
-        _check_settings(given, {"--encoder": given["--encoder"]} if is_same else {})
-        vectorizer.write(data, output, runner)
-
-
-def _check_settings(given: dict[str, Any], stored: dict[str, Any]) -> None:
+        stored = dict(zip(("--tokens", "--ngrams", "--chars"), vectorizer.vocabulary.ngrams, strict=True))
+        stored["--features"] = "counts" if vectorizer.idf is None else "tfidf"
+    elif vectorizer.encoder.origin.is_named(given.get("--encoder", "")):
+        stored["--encoder"] = given["--encoder"]
     for name, value in given.items():
         if value != stored.get(name):
             raise click.UsageError(f"the vocabulary fixed {name} when it was saved. Leave {name} out.")
+    return vectorizer
 
 
-def _encode(name: str, data: TextInput, save_vocab: str | None, output: str, runner: Runner) -> None:
-    from nbsvm_cli.stages.encoding import EncoderVectorizer, LabelCodes, count_labels
+def _encode(name: str, data: TextInput, save_vocab: str | None, output: str, runner: StageRunner) -> None:
+    from nbsvm_cli.stages.encoding import EncoderVectorizer, LabelCodes, LabelLearner
     from nbsvm_cli.text.encoder.fetching import fetch_encoder
 
-    encoder = fetch_encoder(name)
-    if not save_vocab:
-        EncoderVectorizer(encoder, LabelCodes(exact=data.options.exact_labels)).write(data, output, runner)
-    elif runner.is_cluster:
-        counts = runner.each(data, lambda piece: count_labels(piece.batches()))
-        vectorizer = EncoderVectorizer(encoder, learn_classes(sum(counts, Counter()), data))
-        vectorizer.write(data, output, runner)
-        vectorizer.save(save_vocab)
+    if save_vocab:
+        runner.learn_vocabulary(LabelLearner(partial(fetch_encoder, name)), data, save_vocab, output)
     else:
-        batches = list(data.batches())
-        vectorizer = EncoderVectorizer(encoder, learn_classes(count_labels(batches), data))
-        save_with_rows(vectorizer, save_vocab, vectorizer.svmlight_text(batches, data.threads), output)
+        vectorizer = EncoderVectorizer(fetch_encoder(name), LabelCodes(exact=data.options.exact_labels))
+        runner.write(FileSink(output), data, vectorizer.svmlight_text, vectorizer.growth)

@@ -82,8 +82,13 @@ def stratified_split(strata: Array, test_size: float, seed: int, groups: Array |
         order = _test_order(strata[first], sizes, seed)
         nearest = np.abs(np.cumsum(sizes[order]) - n_test).argmin()
         is_test[order[: min(nearest + 1, len(first) - 1)]] = True
-    mixed = shuffled(n_rows, seed + 1)
-    in_test = is_test[group_of[mixed]]
+    return shuffled_parts(is_test[group_of], seed)
+
+
+def shuffled_parts(is_test: Array, seed: int) -> tuple[Array, Array]:
+    """Return the numbers of the training rows and of the test rows, each in a random order."""
+    mixed = shuffled(len(is_test), seed + 1)
+    in_test = is_test[mixed]
     return mixed[~in_test], mixed[in_test]
 
 
@@ -97,7 +102,7 @@ def _numbered(groups: Array) -> tuple[Array, Array]:
 
 
 def _test_order(strata: Array, sizes: Array, seed: int) -> Array:
-    """Order groups so that any first few hold each stratum in proportion. A stratum's last group comes at the end."""
+    """Order the groups so that every prefix holds each stratum in proportion. Each stratum's last group is last."""
     order = _by_stratum(strata, seed)
     totals = np.bincount(strata, sizes)
     total = totals[strata[order]]
@@ -112,7 +117,7 @@ def _balanced_parts(strata: Array, first: Array, group_of: Array, shares: Array,
     """Return each group's part, so that each part gets about its share of every stratum and of all rows.
 
     Large groups go first, and the small ones even out what they leave. Sizes within a factor of two count as equal,
-    which leaves the seed something to choose.
+    so that the seed can vary their order.
     """
     everything = int(strata.max()) + 1  # one more stratum, which holds every row
     keys = group_of * (everything + 1)

@@ -104,15 +104,15 @@ def read_model(source: Input, threads: int = 1) -> LinearModel:
     recorded: dict[str, Any] = {}
     weight_blocks = _noting_record(name, chain([rest], blocks), recorded)
     check_memory(8 * height * width, f"{name}, with {height:,} rows of weights,", "Is its header damaged?")
-    weights, found, last_line = np.empty((height, width)), 0, header.line
+    weights, filled, last_line = np.empty((height, width)), 0, header.line
     for numbers, lines in read_table(name, weight_blocks, width, threads, last_line):
-        if found + len(numbers) > height:
+        if filled + len(numbers) > height:
             cause = f"too many rows of weights: the header promises {height}. Train the model again."
-            raise InputError(name, int(lines[height - found]), cause)
-        weights[found : found + len(numbers)] = numbers
-        found, last_line = found + len(numbers), int(lines.max(initial=last_line))
-    if found < height:
-        raise InputError(name, last_line, f"too few rows of weights: {found} of {height}. The file was cut short.")
+            raise InputError(name, int(lines[height - filled]), cause)
+        weights[filled : filled + len(numbers)] = numbers
+        filled, last_line = filled + len(numbers), int(lines.max(initial=last_line))
+    if filled < height:
+        raise InputError(name, last_line, f"too few rows of weights: {filled} of {height}. The file was cut short.")
     return LinearModel(solver, labels, weights, bias, rho, **recorded)
 
 
@@ -166,7 +166,7 @@ class _Header:
         if key not in self._entries:
             raise InputError(self.name, self.line, f"the header has no `{key}` line. Train the model again.")
         if len(self._entries[key][1]) != count:
-            raise self._error(key, f"must have {count} value{'s' * (count > 1)}")
+            raise self._error(key, "must have 1 value" if count == 1 else f"must have {count} values")
         return self._entries[key][1]
 
     def _error(self, key: str, fault: str) -> InputError:

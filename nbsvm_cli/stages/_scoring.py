@@ -19,8 +19,8 @@ def scaled_sums(
 ) -> None:
     """Add up w * r, r and r ** 2 over each row, into `sums` (n_rows, 3, n_columns).
 
-    An entry has the ratios ratios[places[at], columns] and the weights weights[features[at]]. Places are ours.
-    A feature past the weights counts only in r ** 2.
+    An entry has the ratios ratios[places[at], columns] and the weights weights[features[at]].
+    Every place is in range. A feature past the weights counts only in r ** 2.
     """
     height: cython.size_t = weights.shape[0]
     width: cython.Py_ssize_t = columns.shape[0]
@@ -30,7 +30,7 @@ def scaled_sums(
     k: cython.Py_ssize_t
     with cython.nogil:
         for row in range(indptr.shape[0] - 1):
-            own = cython.address(sums[row, 0, 0])
+            row_sums = cython.address(sums[row, 0, 0])
             for at in range(indptr[row], indptr[row + 1]):
                 upcoming: longlong = min(at + AHEAD, last)
                 prefetch(cython.address(ratios[places[upcoming], 0]))
@@ -39,7 +39,7 @@ def scaled_sums(
                 feature: cython.size_t = cython.cast(uint, features[at])
                 for k in range(width):
                     ratio: double = ratios[places[at], columns[k]]
-                    own[2 * width + k] += ratio * ratio
+                    row_sums[2 * width + k] += ratio * ratio
                     if feature < height:
-                        own[k] += weights[feature, k] * ratio
-                        own[width + k] += ratio
+                        row_sums[k] += weights[feature, k] * ratio
+                        row_sums[width + k] += ratio

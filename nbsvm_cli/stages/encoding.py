@@ -3,25 +3,23 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import quote
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents, Labels
-from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.formats.svmlight import format_rows
+from nbsvm_cli.stages.vectorizing import learn_classes
 from nbsvm_cli.text.encoder.model import Encoder
 from nbsvm_cli.text.labels import Classes
 
 ROWS_A_CHUNK = 512
-GROWTH = 100  # about how many times longer a vector's text is than a sentence
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,8})(\.[0-9]{1,15})?")
 _FIRST_CODE = 10**9
 
@@ -51,13 +49,15 @@ class LabelCodes(Classes):
 class EncoderVectorizer:
     """An encoder, and the numbers of the labels. Its vocabulary file holds both."""
 
+    growth = 100
+
     def __init__(self, encoder: Encoder, classes: Classes) -> None:
         self.encoder, self.classes = encoder, classes
 
-    def write(self, data: TextInput, output: str, runner: Runner) -> None:
-        runner.write(FileSink(output), data, lambda part: self.svmlight_text(part.batches(), part.threads), GROWTH)
+    def svmlight_text(self, data: TextInput) -> Iterator[memoryview]:
+        return self.format(data.batches(), data.threads)
 
-    def svmlight_text(self, batches: Iterable[Documents], threads: int) -> Iterator[memoryview]:
+    def format(self, batches: Iterable[Documents], threads: int) -> Iterator[memoryview]:
         def chunks() -> Iterator[tuple[int, memoryview]]:
             for documents in batches:
                 labels = self.classes.svmlight_labels(documents)
@@ -77,5 +77,24 @@ class EncoderVectorizer:
         return cls(Encoder.from_stored(meta["encoder"], arrays), Classes.from_stored(meta["classes"]))
 
 
-def count_labels(batches: Iterable[Documents]) -> Counter[Labels | None]:
-    return Counter(labels for documents in batches for labels in documents.labels)
+class LabelLearner:
+    """The `Learner` for an encoder, which learns only the classes. It travels to workers, so it holds no encoder."""
+
+    def __init__(self, open_encoder: Callable[[], Encoder], batches: Iterable[Documents] = ()) -> None:
+        self._open_encoder = open_encoder
+        self.labels = Counter(labels for documents in batches for labels in documents.labels)
+
+    def learn(self, data: TextInput) -> tuple[EncoderVectorizer, Iterator[memoryview]]:
+        batches = list(data.batches())
+        vectorizer = LabelLearner(self._open_encoder, batches).finish(data)
+        return vectorizer, vectorizer.format(batches, data.threads)
+
+    def counted(self, data: TextInput) -> "LabelLearner":
+        return LabelLearner(self._open_encoder, data.batches())
+
+    def merged(self, later: "LabelLearner") -> "LabelLearner":
+        self.labels.update(later.labels)
+        return self
+
+    def finish(self, data: TextInput) -> EncoderVectorizer:
+        return EncoderVectorizer(self._open_encoder(), learn_classes(self.labels, data))

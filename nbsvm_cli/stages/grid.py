@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import workers_that_fit
-from nbsvm_cli.core.parallel import forked_map
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.liblinear_model import LinearModel
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput
 from nbsvm_cli.stages import training
-from nbsvm_cli.stages.liblinear import Settings
+from nbsvm_cli.stages.folds import Fold, deal_folds, run_folds
+from nbsvm_cli.stages.liblinear import SolverSettings
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.stages.splitter import Splitter, row_fingerprints, svmlight_keys
-from nbsvm_cli.stages.sweeping import TWO_CLASS_METRICS, BetaSweep, Result, check_metric, measure
+from nbsvm_cli.stages.sweeping import TWO_CLASS_METRICS, BetaSweep, Measurement, check_metric, measure
 from nbsvm_cli.weighting.presence import ClassRatios, Presence, presence_of
 from nbsvm_cli.weighting.ratios import Scaling, binarized, one_class_only
 
@@ -39,7 +39,7 @@ class Grid(NamedTuple):
     baseline: bool
 
 
-class Protocol(NamedTuple):
+class FoldPlan(NamedTuple):
     """Repeat i has the folds of `split --seed`, seed + i."""
 
     metric: str
@@ -58,14 +58,6 @@ class Setting(NamedTuple):
     beta: float | None
 
 
-class Job(NamedTuple):
-    """One fold at one alpha, or without an alpha the plain SVM's."""
-
-    seed: int
-    fold: int
-    alpha: float | None
-
-
 class _InMemory(NamedTuple):
     name: str
     block: Block
@@ -74,46 +66,42 @@ class _InMemory(NamedTuple):
         yield work(self.block)
 
 
-class CrossValidation:
-    """Holds the rows' presence. Called with a job, it returns the results by setting, and the solver's warnings."""
+class GridSearch:
+    """Holds the rows' presence. A job is one fold at one alpha, or without an alpha the plain SVM's."""
 
-    def __init__(self, data: SvmlightInput, grid: Grid, protocol: Protocol, settings: Settings) -> None:
+    def __init__(self, data: SvmlightInput, grid: Grid, plan: FoldPlan, settings: SolverSettings) -> None:
         def keep(block: Block) -> tuple[Array, Rows, Array]:
             presence = block.rows.with_values(None)
             labels = training.checked_labels(block._replace(rows=presence), settings.solver)
             return labels, presence, row_fingerprints(block.rows)
 
-        self._name, self._grid, self._protocol, self._settings = data.name, grid, protocol, settings
+        self._name, self._grid, self._plan, self._settings = data.name, grid, plan, settings
         labels, rows, fingerprints = zip(*data.map(keep), strict=True)
         self._labels, self._rows = np.concatenate(labels), Rows.stack(rows)
         self._presence = presence_of(self._labels, self._rows)
         keys = svmlight_keys(self._labels, np.concatenate(fingerprints))
-        self._splitter = Splitter(data.name, keys, split_repeats=protocol.split_repeats)
+        splitter = Splitter.of(data.name, keys, split_repeats=plan.split_repeats)
         if len(self._presence.rows) < 2:
             raise one_class_only(data.name, self._labels[0])
-        check_metric(data.name, protocol.metric, self._presence.rows)
-        self._splitter.check_parts(protocol.folds)
+        check_metric(data.name, plan.metric, self._presence.rows)
+        self._folds = deal_folds(splitter, plan.folds, plan.seed, plan.repeats)
         if len(self._rows.indices) > DENSE * len(self._rows) * len(self._presence.features):
             progress.warn(
                 f"{data.name}: nearly every row has every feature, and NBSVM and its baselines see only presence. "
                 "`nbsvm train -v 10` cross-validates an SVM on the values."
             )
 
-    def run(self, runner: Runner, threads: int) -> dict[Setting, list[Result]]:
+    def run(self, runner: Runner, threads: int) -> dict[Setting, list[Measurement]]:
         """Return each setting's result in every fold."""
-        grid, protocol = self._grid, self._protocol
+        grid = self._grid
         alphas = [*grid.alphas, None] if grid.baseline else grid.alphas
-        seeds = range(protocol.seed, protocol.seed + protocol.repeats)
-        jobs = [Job(*job) for job in product(seeds, range(protocol.folds), alphas)]
-        if runner.is_cluster:
-            finished = runner.map_jobs(self, jobs, threads)
-        else:  # liblinear's rand() is the process's, so threads would not do
-            finished = forked_map(self, jobs, self._workers(threads, len(jobs)))
-        results: dict[Setting, list[Result]] = defaultdict(list)
+        tasks = [partial(self._run_fold, alpha) for alpha in alphas]
+        processes = self._workers(threads, len(self._folds) * len(tasks))  # threads would share liblinear's rand()
+        results: dict[Setting, list[Measurement]] = defaultdict(list)
         warnings: set[str] = set()
-        for own, own_warnings in progress.track(finished, "sweep", total=len(jobs), unit=" jobs"):
-            warnings |= own_warnings
-            for setting, result in own.items():
+        for fold_results, fold_warnings in run_folds(self._folds, tasks, runner, threads, processes):
+            warnings |= fold_warnings
+            for setting, result in fold_results.items():
                 results[setting].append(result)
         for warning in sorted(warnings):
             progress.warn(warning)
@@ -126,40 +114,41 @@ class CrossValidation:
         per_feature = BYTES_PER_WEIGHT * n_classes + training.SOLVER_BYTES_PER_FEATURE
         return workers_that_fit(threads, BYTES_PER_ENTRY * entries + per_feature * int(self._rows.indices.max()))
 
-    def __call__(self, job: Job) -> tuple[dict[Setting, Result], set[str]]:
-        train, test = map(self._block, self._splitter.fold(job.fold, self._protocol.folds, job.seed))
+    def _run_fold(self, alpha: float | None, fold: Fold, _threads: int) -> tuple[dict[Setting, Measurement], set[str]]:
+        """Return the results by setting, and the solver's warnings."""
+        train, test = map(self._block, fold.parts())
         presence = self._presence.without(presence_of(test.labels, test.rows))
-        self._check_fold(job, presence, test)
+        self._check_fold(fold, presence, test)
         warnings: set[str] = set()
-        if job.alpha is None:
+        if alpha is None:
             return dict(self._plain_svm(train, test, warnings)), warnings
-        return dict(self._nbsvm(job.alpha, presence, train, test, warnings)), warnings
+        return dict(self._nbsvm(alpha, presence, train, test, warnings)), warnings
 
     def _block(self, chosen: Array) -> Block:
         return Block(self._name, chosen + 1, self._labels[chosen].astype(np.float64), self._rows.take(chosen))
 
-    def _check_fold(self, job: Job, presence: Presence, test: Block) -> None:
+    def _check_fold(self, fold: Fold, presence: Presence, test: Block) -> None:
         if len(presence.rows) < 2:
-            cause = f"fold {job.fold + 1} holds out every row but those of one class. Add rows of the other classes."
+            cause = f"fold {fold.number + 1} holds out every row but those of one class. Add rows of the other classes."
             raise InputError(self._name, None, cause)
-        if self._protocol.metric in TWO_CLASS_METRICS and len(set(test.labels.tolist())) < 2:
-            cause = f"fold {job.fold + 1} has rows of one class only, and so no {self._protocol.metric}."
+        if self._plan.metric in TWO_CLASS_METRICS and len(set(test.labels.tolist())) < 2:
+            cause = f"fold {fold.number + 1} has rows of one class only, and so no {self._plan.metric}."
             raise InputError(self._name, None, f"{cause} Lower --folds, or use another --metric.")
 
     def _nbsvm(
         self, alpha: float, presence: Presence, train: Block, test: Block, warnings: set[str]
-    ) -> Iterator[tuple[Setting, Result]]:
+    ) -> Iterator[tuple[Setting, Measurement]]:
         ratios = ClassRatios(self._name, presence, alpha=alpha).whole()
         scaling, betas = Scaling(ratios, self._grid.norm), self._grid.betas
         for cost, model in self._models(train, scaling, warnings):
             sweep = BetaSweep(model, scaling, betas)
-            for beta, result in zip(betas, sweep.results(self._protocol.metric, sweep.end_scores(test)), strict=True):
+            for beta, result in zip(betas, sweep.results(self._plan.metric, sweep.end_scores(test)), strict=True):
                 yield Setting("nbsvm", alpha, cost, beta), result
         if self._grid.baseline:
             scorer = Scorer(_naive_bayes(presence), Scaling(ratios, "none"))
             yield Setting("mnb", alpha, None, None), self._judge(scorer, test)
 
-    def _plain_svm(self, train: Block, test: Block, warnings: set[str]) -> Iterator[tuple[Setting, Result]]:
+    def _plain_svm(self, train: Block, test: Block, warnings: set[str]) -> Iterator[tuple[Setting, Measurement]]:
         unit = self._grid.norm != "none"
         train, test = (block._replace(rows=binarized(block.rows, unit=unit)) for block in (train, test))
         for cost, model in self._models(train, None, warnings):
@@ -168,12 +157,12 @@ class CrossValidation:
     def _models(self, train: Block, scaling: Scaling | None, warnings: set[str]) -> Iterator[tuple[float, LinearModel]]:
         rows = training.read_training_set(_InMemory(self._name, train), self._settings, scaling)
         for cost in self._grid.costs:
-            said: list[str] = []
-            yield cost, training.unstamped_model(rows, self._settings._replace(cost=cost, warnings=said), scaling)
-            warnings.update(f"at cost {cost:g}, liblinear says: {warning}" for warning in said)
+            messages: list[str] = []
+            yield cost, training.train(rows, self._settings._replace(cost=cost, warnings=messages), scaling)
+            warnings.update(f"at cost {cost:g}, liblinear says: {warning}" for warning in messages)
 
-    def _judge(self, scorer: Scorer, test: Block) -> Result:
-        return measure(self._protocol.metric, scorer, test.classes(), scorer.scores(test))
+    def _judge(self, scorer: Scorer, test: Block) -> Measurement:
+        return measure(self._plan.metric, scorer, test.classes(), scorer.scores(test))
 
 
 def _naive_bayes(presence: Presence) -> LinearModel:

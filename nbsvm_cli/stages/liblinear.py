@@ -30,7 +30,7 @@ _ONE_CALL = threading.Lock()  # a Dask worker's threads share rand() and the pri
 _TOLERANCES = {0: 0.01, 2: 0.01, 5: 0.01, 6: 0.01, 11: 0.0001, 21: 0.01}  # and 0.1 for the other dual solvers
 
 
-class Settings(NamedTuple):
+class SolverSettings(NamedTuple):
     """liblinear's flags. None is its default."""
 
     solver: int = 1
@@ -43,7 +43,7 @@ class Settings(NamedTuple):
     class_weights: tuple[tuple[int, float], ...] = ()
     quiet: bool = False  # hides warnings too
     verbose: bool = False  # shows the solver's progress
-    warnings: list[str] | None = None  # gets them, in place of stderr
+    warnings: list[str] | None = None  # collects the solver's warnings, in place of stderr
 
     @property
     def epsilon(self) -> float:
@@ -121,8 +121,8 @@ class _Model(Structure):
 def _library() -> Any:
     spec = find_spec("liblinear")
     folder = os.path.dirname(spec.origin) if spec and spec.origin else None
-    found = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith("clib.")] if folder else []
-    library = ctypes.CDLL(found[0]) if found else None
+    paths = [os.path.join(folder, name) for name in os.listdir(folder) if name.startswith("clib.")] if folder else []
+    library = ctypes.CDLL(paths[0]) if paths else None
     if library is None or c_int.in_dll(library, "liblinear_version").value != VERSION:
         raise NbsvmError("training needs liblinear 2.50. Run: pip install 'liblinear-official==2.50.*'")
     library.train.restype = POINTER(_Model)
@@ -130,7 +130,7 @@ def _library() -> Any:
     return library
 
 
-def _parameter(settings: Settings) -> _Parameter:
+def _parameter(settings: SolverSettings) -> _Parameter:
     count = len(settings.class_weights)
     return _Parameter(
         settings.solver,
@@ -147,7 +147,7 @@ def _parameter(settings: Settings) -> _Parameter:
     )
 
 
-def check_settings(settings: Settings) -> None:
+def check_settings(settings: SolverSettings) -> None:
     if fault := _library().check_parameter(byref(_Problem(bias=settings.bias)), byref(_parameter(settings))):
         raise NbsvmError(f"{fault.decode()}.")
 
@@ -169,7 +169,7 @@ def _check_solver_fits(problem: Problem, solver: int) -> None:
         check_memory(12 * n_rows * n_classes, purpose, advice)
 
 
-def _call(function: str, problem: Problem, settings: Settings, *more: Any) -> Any:
+def _call(function: str, problem: Problem, settings: SolverSettings, *more: Any) -> Any:
     """Run one of the library's trainers as its `train` program would."""
 
     @ctypes.CFUNCTYPE(None, c_char_p)
@@ -190,7 +190,7 @@ def _call(function: str, problem: Problem, settings: Settings, *more: Any) -> An
         return getattr(_library(), function)(byref(data), byref(_parameter(settings)), *more)
 
 
-def train(problem: Problem, settings: Settings) -> LinearModel:
+def train(problem: Problem, settings: SolverSettings) -> LinearModel:
     """Train one model. Calls share rand(), so parallel ones need a process each."""
     pointer = _call("train", problem, settings)
     model = pointer.contents
@@ -206,14 +206,14 @@ def train(problem: Problem, settings: Settings) -> LinearModel:
     return LinearModel(settings.solver, labels, weights, settings.bias, rho)
 
 
-def cross_validate(problem: Problem, settings: Settings, folds: int) -> Array:
+def cross_validate(problem: Problem, settings: SolverSettings, folds: int) -> Array:
     """Return each row's answer from the fold that held it out."""
     answers = np.empty(len(problem.labels))
     _call("cross_validation", problem, settings, folds, c_void_p(answers.ctypes.data))
     return answers
 
 
-def find_parameters(problem: Problem, settings: Settings, folds: int) -> tuple[float, float, float]:
+def find_parameters(problem: Problem, settings: SolverSettings, folds: int) -> tuple[float, float, float]:
     """Return the best C and p and their score. The search starts from the settings' own, where given."""
     columns = n_columns(settings.solver, _n_classes(problem))
     check_table(problem.n_features + 1, columns, bytes_each=8 * (folds + 2))  # it keeps each fold's weights

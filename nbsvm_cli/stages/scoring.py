@@ -40,9 +40,9 @@ def scaling_for(model: LinearModel, ratios: Ratios | None, norm: str | None) -> 
 def check_ratio_labels(ratios: Ratios, labels: Sequence[int]) -> None:
     """Refuse ratios that were not counted for these classes."""
     if (len(labels) > 2) != bool(ratios.labels) or (ratios.labels and not set(labels) <= set(ratios.labels)):
-        own = f"the labels {' '.join(map(str, ratios.labels[:30]))}" if ratios.labels else "two classes"
+        counted = f"the labels {' '.join(map(str, ratios.labels[:30]))}" if ratios.labels else "two classes"
         raise NbsvmError(
-            f"the ratios are for {own}, but the training labels are {' '.join(map(str, sorted(labels)[:30]))}. "
+            f"the ratios are for {counted}, but the training labels are {' '.join(map(str, sorted(labels)[:30]))}. "
             "Run `nbsvm calc-lcr` on the training data."
         )
 

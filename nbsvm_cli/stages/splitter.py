@@ -1,4 +1,4 @@
-"""Which rows go to the training part and which to the test part. `split` and `sweep --folds` choose alike."""
+"""Which rows go to the training part and which to the test part. `split`, `cv` and `sweep --folds` all ask here."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.core.sampling import linked_groups, scrambled, shuffled, stratified_folds, stratified_split
+from nbsvm_cli.core.sampling import linked_groups, scrambled, stratified_folds, stratified_split
 from nbsvm_cli.errors import InputError
 
 
@@ -30,38 +30,45 @@ def svmlight_keys(labels: Array, fingerprints: Array) -> RowKeys:
     return RowKeys(np.unique(labels, return_inverse=True)[1], fingerprints)
 
 
-class Splitter:
-    """Each method returns the training rows and the test rows, both shuffled."""
+class Splitter(NamedTuple):
+    """Rows with equal `groups` go to the same part."""
 
-    def __init__(self, name: str, keys: RowKeys, *, split_repeats: bool) -> None:
-        self._name, self._strata = name, keys.strata
-        links = [] if keys.groups is None else [keys.groups]
-        self._repeats = 0 if split_repeats else len(keys.strata) - len(np.unique(keys.fingerprints))
-        if self._repeats:
+    name: str
+    strata: Array
+    groups: Array
+
+    @classmethod
+    def of(cls, name: str, keys: RowKeys, *, split_repeats: bool) -> "Splitter":
+        """Group the rows by their repeats and their --group, and report the repeats."""
+        n_rows = len(keys.strata)
+        links = [np.arange(n_rows) if keys.groups is None else keys.groups]
+        if not split_repeats and (repeats := n_rows - len(np.unique(keys.fingerprints))):
             progress.warn(
-                f"{self._repeats:,} of {len(keys.strata):,} rows repeat an earlier row. Copies stay on one side of a "
-                "split, unless you give --split-repeats."
+                f"{name}: {repeats:,} of {n_rows:,} rows repeat an earlier row. Copies stay on one side of a split, "
+                "unless you give --split-repeats."
             )
             links.append(keys.fingerprints)
-        self._groups = linked_groups(*links) if links else None
-
-    def check_parts(self, count: int) -> None:
-        """Refuse more parts than can have a row each."""
-        n_rows = len(self._strata)
-        if n_rows < count:
-            raise InputError(self._name, None, f"it has {n_rows} rows, too few for {count} folds. Lower --folds.")
-        if self._groups is not None and (n_groups := len(np.unique(self._groups))) < count:
-            advice = "Give --split-repeats to part repeated rows." if self._repeats else "Check --group."
-            cause = f"its rows form {n_groups} group{'s' * (n_groups > 1)}, too few for {count} parts."
-            raise InputError(self._name, None, f"{cause} {advice}")
+        return cls(name, keys.strata, linked_groups(*links) if len(links) > 1 else links[0])
 
     def split(self, test_size: float, seed: int) -> tuple[Array, Array]:
-        self.check_parts(2)
-        return stratified_split(self._strata, test_size, seed, self._groups)
+        """Return the training rows and the test rows, both shuffled."""
+        self._check_groups(2, "two parts")
+        return stratified_split(self.strata, test_size, seed, self.groups)
 
-    def fold(self, fold: int, folds: int, seed: int) -> tuple[Array, Array]:
-        """`fold` counts from 0."""
-        self.check_parts(folds)
-        mixed = shuffled(len(self._strata), seed + 1)
-        is_test = stratified_folds(self._strata, folds, seed, self._groups)[mixed] == fold
-        return mixed[~is_test], mixed[is_test]
+    def deal(self, folds: int, seed: int) -> Array:
+        """Return each row's fold, from 0."""
+        if len(self.strata) < folds:
+            cause = f"it has {len(self.strata)} rows, too few for {folds} folds. Lower --folds."
+            raise InputError(self.name, None, cause)
+        self._check_groups(folds, f"{folds} folds")
+        return stratified_folds(self.strata, folds, seed, self.groups)
+
+    def _check_groups(self, count: int, parts: str) -> None:
+        if (n_groups := np.count_nonzero(np.bincount(self.groups))) < count:
+            cause = f"its rows make {n_groups} group(s), which cannot fill {parts}"
+            advice = (
+                "Lower --folds, or give --split-repeats."
+                if n_groups > 1
+                else "Check --text, --group and --split-repeats."
+            )
+            raise InputError(self.name, None, f"{cause}: repeats stay together, as does each --group. {advice}")

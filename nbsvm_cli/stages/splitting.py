@@ -25,7 +25,7 @@ from nbsvm_cli.text.repeats import fingerprints
 _SVMLIGHT_NAME = re.compile(r"\.(?:svm|svmlight|libsvm)(?:\.(?:gz|bz2|xz|zst))?$")
 
 
-class Records(NamedTuple):
+class SplitInput(NamedTuple):
     """What places each of a file's rows, and the rows: as lines without their ends, or as documents read whole."""
 
     keys: RowKeys
@@ -38,7 +38,7 @@ class Records(NamedTuple):
         return (self.lines[row] + b"\n" for row in chosen.tolist())
 
 
-def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: int) -> Records:
+def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: int) -> SplitInput:
     """Read svmlight, unless the file's name, its first row or the options say that it is text."""
     if os.path.isdir(path):
         records = _folder_records(list(TextInput([path], options).batches()))
@@ -56,7 +56,7 @@ def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: 
     return records
 
 
-def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> Records:
+def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> SplitInput:
     blocks = list(read_blocks(source))
     reader = SvmlightInput([source], zero_based, threads)
     parts = list(
@@ -67,21 +67,21 @@ def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> Recor
     lines = [line for block in blocks for line in (block or b"").splitlines()]
     rows = [lines[before + line - 1] for before, (numbers, _, _) in parts for line in numbers.tolist()]
     _, labels, hashes = zip(*(part for _, part in parts), strict=True)
-    return Records(svmlight_keys(np.concatenate(labels), np.concatenate(hashes)), rows)
+    return SplitInput(svmlight_keys(np.concatenate(labels), np.concatenate(hashes)), rows)
 
 
-def _text_records(source: Buffered, options: TextOptions) -> Records:
+def _text_records(source: Buffered, options: TextOptions) -> SplitInput:
     documents = list(TextInput([source], options, purpose="learn", whole=True).batches())
-    return Records(_keys(documents), documents=documents)
+    return SplitInput(_keys(documents), documents=documents)
 
 
-def _folder_records(documents: list[Documents]) -> Records:
+def _folder_records(documents: list[Documents]) -> SplitInput:
     """A folder's documents become `label TAB text` lines."""
     pairs = chain.from_iterable(zip(batch.labels, batch.texts, strict=True) for batch in documents)
     rows = [
         f"{labels[0] if labels else 0}\t{' '.join(text.split())}".encode(errors="replace") for labels, text in pairs
     ]
-    return Records(_keys(documents), rows)
+    return SplitInput(_keys(documents), rows)
 
 
 def _keys(documents: list[Documents]) -> RowKeys:

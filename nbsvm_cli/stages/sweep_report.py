@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from nbsvm_cli import __version__
-from nbsvm_cli.stages.sweeping import Result
+from nbsvm_cli.stages.sweeping import Measurement
 
 if TYPE_CHECKING:
     from nbsvm_cli.evaluation.plots import Plot
@@ -59,22 +59,22 @@ class SweepReport(NamedTuple):
             curves.setdefault(name, []).extend([self._scale * row[self.metric]] * points)
             if "sd" in row:
                 spreads.setdefault(name, []).extend([self._scale * row["sd"]] * points)
-        plot.sweep(betas, curves, spreads, self.metric + " (%)" * (self._scale == 100))
+        plot.sweep(betas, curves, spreads, f"{self.metric} (%)" if self._scale == 100 else self.metric)
 
     def _curve_name(self, row: Mapping[str, Any]) -> str:
         baseline = [row["method"].upper()] if row["beta"] is None else []
-        own = [f"{column}={row[column]:g}" for column in ("alpha", "cost") if row.get(column) is not None]
-        return " ".join([*baseline, *own, *map("=".join, self.tags.items())])
+        settings = [f"{column}={row[column]:g}" for column in ("alpha", "cost") if row.get(column) is not None]
+        return " ".join([*baseline, *settings, *map("=".join, self.tags.items())])
 
 
-def model_rows(metric: str, betas: Sequence[float], results: Sequence[Result]) -> list[dict[str, Any]]:
+def model_rows(metric: str, betas: Sequence[float], results: Sequence[Measurement]) -> list[dict[str, Any]]:
     return [
         {"beta": beta, metric: result.value, "correct": result.correct, "rows": result.rows}
         for beta, result in zip(betas, results, strict=True)
     ]
 
 
-def grid_rows(metric: str, results: Mapping["Setting", Sequence[Result]]) -> list[dict[str, Any]]:
+def grid_rows(metric: str, results: Mapping["Setting", Sequence[Measurement]]) -> list[dict[str, Any]]:
     """The metric is the mean of the folds' own, and `sd` their sample standard deviation."""
     rows = []
     for (method, alpha, cost, beta), folds in results.items():

@@ -20,7 +20,7 @@ METRICS = ("accuracy", "macro-f1", "f1", "auc")
 TWO_CLASS_METRICS = ("f1", "auc")
 
 
-class Result(NamedTuple):
+class Measurement(NamedTuple):
     """A metric's value from 0 to 1, and how many of the rows were answered rightly."""
 
     value: float
@@ -48,16 +48,16 @@ class BetaSweep:
         scores, sums = self._scorer.scores_and_sums(block)
         return EndScores(block.classes(), scores, sums * self._mean_sizes)
 
-    def results(self, metric: str, ends: EndScores) -> list[Result]:
+    def results(self, metric: str, ends: EndScores) -> list[Measurement]:
         return [measure(metric, self._scorer, ends.truth, ends.at(beta)) for beta in self._betas]
 
-    def over(self, data: SvmlightInput, metric: str, runner: Runner) -> list[Result]:
+    def over(self, data: SvmlightInput, metric: str, runner: Runner) -> list[Measurement]:
         """Return a result for each beta. Accuracy streams, and the other metrics hold every row's scores."""
         if metric == "accuracy":
             n_labelled, n_rows, *correct = np.sum(list(runner.map(data, self._counts)), axis=0).tolist()
             if not n_labelled:
                 raise unlabelled_error(data.name)
-            return [Result(count / n_rows, count, n_rows) for count in correct]
+            return [Measurement(count / n_rows, count, n_rows) for count in correct]
         ends = EndScores(*map(np.concatenate, zip(*runner.map(data, self.end_scores), strict=True)))
         if not ends.truth.any():
             raise unlabelled_error(data.name)
@@ -74,13 +74,13 @@ class BetaSweep:
         return [int(np.count_nonzero(ends.truth)), len(ends.truth), *correct]
 
 
-def measure(metric: str, scorer: Scorer, truth: Array, scores: Array) -> Result:
+def measure(metric: str, scorer: Scorer, truth: Array, scores: Array) -> Measurement:
     """Judge the scores of the scorer's model. For f1 and auc, its larger label is the positive one."""
     correct = int(np.count_nonzero(scorer.decide(scores) == truth))
     if metric == "accuracy":  # asked for at each beta of each block, so it is spared the numbering of classes
-        return Result(correct / len(truth), correct, len(truth))
+        return Measurement(correct / len(truth), correct, len(truth))
     judgement, _ = judge_scores(scorer, truth, scores, Terms(positive=len(scorer.model.labels) - 1))
-    return Result(judgement.score(metric), correct, len(truth))
+    return Measurement(judgement.score(metric), correct, len(truth))
 
 
 def check_metric(name: str, metric: str, labels: Iterable[int]) -> None:

@@ -30,7 +30,7 @@ from nbsvm_cli.formats.liblinear_model import (
 from nbsvm_cli.formats.svmlight import Block
 from nbsvm_cli.stages import liblinear
 from nbsvm_cli.stages.leaks import carries_own_ratios
-from nbsvm_cli.stages.liblinear import Nodes, Problem, Settings
+from nbsvm_cli.stages.liblinear import Nodes, Problem, SolverSettings
 from nbsvm_cli.stages.scoring import check_ratio_labels
 from nbsvm_cli.weighting.ratios import Scaling, no_features, one_class_only
 
@@ -88,7 +88,7 @@ def checked_labels(block: Block, solver: int) -> Array:
     return labels
 
 
-def read_training_set(data: Blocks, settings: Settings, scaling: Scaling | None = None) -> TrainingSet:
+def read_training_set(data: Blocks, settings: SolverSettings, scaling: Scaling | None = None) -> TrainingSet:
     by_class = bool(scaling and scaling.ratios.labels)
     if by_class and (settings.solver == CRAMMER_SINGER or not is_classifier(settings.solver)):
         raise NbsvmError(
@@ -108,11 +108,12 @@ def read_training_set(data: Blocks, settings: Settings, scaling: Scaling | None 
     labels = np.concatenate(label_parts)
     classes = list(dict.fromkeys(labels.tolist())) if is_classifier(settings.solver) else []
     check_classes_and_features(data.name, classes, max(widths), settings, scaling)
-    return TrainingSet(data.name, Problem(labels, parts, max(widths)), classes, sum(sizes), list(located) * by_class)
+    problem = Problem(labels, parts, max(widths))
+    return TrainingSet(data.name, problem, classes, sum(sizes), list(located) if by_class else [])
 
 
 def check_classes_and_features(
-    name: str, classes: list[int], n_features: int, settings: Settings, scaling: Scaling | None
+    name: str, classes: list[int], n_features: int, settings: SolverSettings, scaling: Scaling | None
 ) -> None:
     if len(classes) == 1:
         raise one_class_only(name, classes[0])
@@ -125,12 +126,8 @@ def check_classes_and_features(
         progress.warn(f"class label {label} specified in weight is not found")
 
 
-def train(rows: TrainingSet, settings: Settings, scaling: Scaling | None = None, threads: int = 1) -> LinearModel:
-    return stamped(unstamped_model(rows, settings, scaling, threads), scaling)
-
-
-def unstamped_model(rows: TrainingSet, settings: Settings, scaling: Scaling | None, threads: int = 1) -> LinearModel:
-    """The size of the data, never `threads`, decides whether classes are trained apart: it changes their rand()."""
+def train(rows: TrainingSet, settings: SolverSettings, scaling: Scaling | None, threads: int = 1) -> LinearModel:
+    """Training classes apart changes their rand() sequences, so the data's size decides it, and never `threads`."""
     settings = _with_known_weights(settings, rows)
     one_against_rest = len(rows.classes) > 2 and settings.solver != CRAMMER_SINGER
     is_large = rows.entries * len(rows.classes) > PARALLEL_ENTRIES
@@ -143,11 +140,11 @@ def stamped(model: LinearModel, scaling: Scaling | None) -> LinearModel:
     return model._replace(stamp=RatioStamp(scaling.norm, scaling.checksum)) if scaling else model
 
 
-def _with_known_weights(settings: Settings, rows: TrainingSet) -> Settings:
+def _with_known_weights(settings: SolverSettings, rows: TrainingSet) -> SolverSettings:
     return settings._replace(class_weights=tuple(pair for pair in settings.class_weights if pair[0] in rows.classes))
 
 
-def _train_by_class(rows: TrainingSet, settings: Settings, scaling: Scaling | None, threads: int) -> LinearModel:
+def _train_by_class(rows: TrainingSet, settings: SolverSettings, scaling: Scaling | None, threads: int) -> LinearModel:
     """Train each class against the rest. As in liblinear, a class's -w weights only its own rows in its own column."""
     problem = rows.problem
 
@@ -156,9 +153,9 @@ def _train_by_class(rows: TrainingSet, settings: Settings, scaling: Scaling | No
             ratios = np.ascontiguousarray(scaling.ratios.values[:, scaling.ratios.labels.index(label)])
             for nodes, located in zip(problem.parts, rows.located, strict=True):
                 nodes.fill(scaling.scale(located, ratios))
-        own = tuple((1, weight) for weighted, weight in settings.class_weights if weighted == label)
+        class_weights = tuple((1, weight) for weighted, weight in settings.class_weights if weighted == label)
         binary = problem._replace(labels=np.where(problem.labels == label, 1.0, -1.0))  # always ordered `1 -1`
-        return liblinear.train(binary, settings._replace(class_weights=own, verbose=False)).weights[:, 0]
+        return liblinear.train(binary, settings._replace(class_weights=class_weights, verbose=False)).weights[:, 0]
 
     columns = np.empty((len(rows.classes), problem.n_features + (settings.bias >= 0)))
     workers = workers_that_fit(threads, _worker_bytes(rows, settings), reserved=columns.nbytes)
@@ -168,7 +165,7 @@ def _train_by_class(rows: TrainingSet, settings: Settings, scaling: Scaling | No
     return LinearModel(settings.solver, tuple(rows.classes), columns.T, settings.bias)
 
 
-def _worker_bytes(rows: TrainingSet, settings: Settings) -> int:
+def _worker_bytes(rows: TrainingSet, settings: SolverSettings) -> int:
     """Return what a forked worker adds: the solver's vectors, and a copy of the nodes if it refills or transposes."""
     problem = rows.problem
     copies = bool(rows.located) + (settings.solver in liblinear.L1_REGULARIZED)
@@ -176,7 +173,7 @@ def _worker_bytes(rows: TrainingSet, settings: Settings) -> int:
     return vectors + copies * sum(part.nbytes for part in problem.parts)
 
 
-def cross_validation(rows: TrainingSet, settings: Settings, folds: int) -> list[str]:
+def cross_validation(rows: TrainingSet, settings: SolverSettings, folds: int) -> list[str]:
     """Return what liblinear's `train -v` prints."""
     answers = liblinear.cross_validate(rows.problem, _with_known_weights(settings, rows), _usable_folds(rows, folds))
     agreement = Agreement.of(rows.problem.labels, answers)
@@ -188,7 +185,7 @@ def cross_validation(rows: TrainingSet, settings: Settings, folds: int) -> list[
     return [f"Cross Validation Accuracy = {100 * agreement.accuracy:g}%"]
 
 
-def parameter_search(rows: TrainingSet, settings: Settings, folds: int) -> list[str]:
+def parameter_search(rows: TrainingSet, settings: SolverSettings, folds: int) -> list[str]:
     """Return what liblinear's `train -C` prints."""
     if settings.solver in REGRESSION and not rows.problem.labels.any():
         raise InputError(rows.name, None, "every label is 0, so there is no C or p to search for.")

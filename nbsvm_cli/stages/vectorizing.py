@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -13,26 +13,55 @@ from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents, Labels
-from nbsvm_cli.formats.files import Input, is_replaced, name_of, open_output
+from nbsvm_cli.formats.files import is_replaced, open_output
 from nbsvm_cli.formats.svmlight import format_rows
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.vocabulary import Vocabulary, VocabularyBuilder
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency, tfidf
 
-if TYPE_CHECKING:
-    from nbsvm_cli.stages.encoding import EncoderVectorizer
+
+class RowMaker(Protocol):
+    """What a vocabulary file holds. `growth` is about how many times longer the rows are than the text."""
+
+    classes: Classes
+    growth: int
+
+    def svmlight_text(self, data: TextInput) -> Iterator[memoryview]: ...
+
+    def save(self, path: str) -> None: ...
+
+
+class Learner(Protocol):
+    """Learns a vocabulary file's content, from a whole corpus or from the counts of its parts."""
+
+    labels: Counter[Labels | None]
+
+    def learn(self, data: TextInput) -> tuple[RowMaker, Iterator[memoryview]]:
+        """Return what was learnt, and the corpus's rows. It reads the corpus once, so that may be a pipe."""
+
+    def counted(self, data: TextInput) -> Self:
+        """Return a new learner that has counted one part of a corpus, and kept no rows."""
+
+    def merged(self, later: Self) -> Self:
+        """Take in the counts of the corpus's next part, and return self."""
+
+    def finish(self, data: TextInput) -> RowMaker: ...
 
 
 class Vectorizer:
     """A vocabulary, the classes seen with it, and an (n_features, 1) idf if the rows are to be tf-idf."""
 
+    growth = 1
+
     def __init__(self, vocabulary: Vocabulary, classes: Classes, idf: Array | None) -> None:
         self.vocabulary, self.classes, self.idf = vocabulary, classes, idf
         self._idf_tables = None if idf is None else (idf, np.square(idf))
 
-    def __call__(self, documents: Documents) -> memoryview:
-        return self.format(self.classes.svmlight_labels(documents), self.vocabulary.count(documents.texts))
+    def svmlight_text(self, data: TextInput) -> Iterator[memoryview]:
+        return data.map(
+            lambda batch: self.format(self.classes.svmlight_labels(batch), self.vocabulary.count(batch.texts))
+        )
 
     def format(self, labels: Array, counts: Rows) -> memoryview:
         rows = counts.sorted()
@@ -50,27 +79,9 @@ class Vectorizer:
         idf = container.checked(arrays["idf"], np.float64, len(vocabulary), 1) if "idf" in arrays else None
         return cls(vocabulary, Classes.from_stored(meta["classes"]), idf)
 
-    @classmethod
-    def load(cls, source: Input) -> "Vectorizer":
-        if not isinstance(vectorizer := load_vectorizer(source), Vectorizer):
-            raise InputError(name_of(source), None, "it holds an encoder, whose dimensions are no n-grams.")
-        return vectorizer
-
-
-def load_vectorizer(source: Input) -> "Vectorizer | EncoderVectorizer":
-    return container.load(source, {"vocabulary": stored_vectorizer})
-
-
-def stored_vectorizer(meta: dict[str, Any], arrays: dict[str, Array]) -> "Vectorizer | EncoderVectorizer":
-    if "encoder" not in meta:
-        return Vectorizer.from_stored(meta, arrays)
-    from nbsvm_cli.stages.encoding import EncoderVectorizer
-
-    return EncoderVectorizer.from_stored(meta, arrays)
-
 
 class VocabularyLearner:
-    """Counts a corpus, and keeps its rows so that even a pipe is read once."""
+    """The `Learner` of n-grams."""
 
     def __init__(self, ngrams: Ngrams, *, use_idf: bool, min_df: int, max_features: int | None) -> None:
         self.builder = VocabularyBuilder(ngrams)
@@ -78,9 +89,8 @@ class VocabularyLearner:
         self._use_idf, self._min_df, self._max_features = use_idf, min_df, max_features
 
     def learn(self, data: TextInput) -> tuple[Vectorizer, Iterator[memoryview]]:
-        """Return the vectorizer, and the svmlight text of the corpus itself."""
         batches = list(self._count(data))
-        vectorizer, numbers = self.finish(data)
+        vectorizer, numbers = self._vectorizer_and_numbers(data)
         labels = [vectorizer.classes.svmlight_labels(documents) for documents, _ in batches]
 
         def format_batch(position: int) -> memoryview:
@@ -97,7 +107,6 @@ class VocabularyLearner:
             yield documents, self.builder.add(scan).with_values(scan.counts.astype(exact))
 
     def counted(self, data: TextInput) -> "VocabularyLearner":
-        """Return a new learner that has counted one part of a corpus, and kept no rows."""
         part = VocabularyLearner(
             self.builder.ngrams, use_idf=self._use_idf, min_df=self._min_df, max_features=self._max_features
         )
@@ -106,15 +115,17 @@ class VocabularyLearner:
         return part
 
     def merged(self, later: "VocabularyLearner") -> "VocabularyLearner":
-        """Take in the counts of the corpus's next part, and return self."""
         self.builder.merge(later.builder)
         self.labels.update(later.labels)
         return self
 
-    def finish(self, data: TextInput) -> tuple[Vectorizer, Array]:
+    def finish(self, data: TextInput) -> Vectorizer:
+        return self._vectorizer_and_numbers(data)[0]
+
+    def _vectorizer_and_numbers(self, data: TextInput) -> tuple[Vectorizer, Array]:
         """Return the vectorizer, and its number for each of the builder's n-grams."""
         builder, name = self.builder, data.name
-        kept, frequencies = (own[: self._max_features] for own in builder.numbering.by_count(self._min_df))
+        kept, frequencies = (array[: self._max_features] for array in builder.numbering.by_count(self._min_df))
         if not len(kept):
             raise no_ngrams(name, self._min_df)
         idf = inverse_document_frequency(frequencies[:, None], builder.n_documents) if self._use_idf else None
@@ -130,9 +141,7 @@ def learn_classes(labels: Counter[Labels | None], data: TextInput) -> Classes:
     return classes
 
 
-def save_with_rows(
-    vectorizer: "Vectorizer | EncoderVectorizer", vocab: str, rows: Iterator[memoryview], output: str
-) -> None:
+def save_with_rows(vectorizer: RowMaker, vocab: str, rows: Iterator[memoryview], output: str) -> None:
     with open_output(output) as stream:
         if stream.seekable() or is_replaced(output):  # a full disk then leaves the old rows with their old vocabulary
             stream.writelines(rows)

@@ -52,9 +52,9 @@ class PresenceCounter:
         order = np.argsort(labels, kind="stable")
         distinct, starts = np.unique(labels[order], return_index=True)
         placed = Rows(rows.indptr, self._places(rows.indices, distinct.tolist(), len(rows)))
-        for label, own in zip(distinct.tolist(), np.split(order, starts[1:]), strict=True):
-            placed.count(self._counts_of(label)[:, None], rows=own)
-            self._rows[label] += len(own)
+        for label, members in zip(distinct.tolist(), np.split(order, starts[1:]), strict=True):
+            placed.count(self._counts_of(label)[:, None], rows=members)
+            self._rows[label] += len(members)
 
     def add_counts(self, other: Presence) -> None:
         places = self._places(other.features, other.rows, other.rows.total())
@@ -148,8 +148,8 @@ class ClassRatios:
         self._features, self._alpha, self._blog_smoothing = presence.features, alpha, blog_smoothing
         self._positives = [presence.counts[label] for label in self.labels or labels[1:]]
         self._totals: Array = sum(presence.counts.values(), np.zeros(len(presence.features), np.int32))
-        self._sum_p = np.array([self._smoothed_sum(own) for own in self._positives])
-        self._sum_q = np.array([self._smoothed_sum(self._totals - own) for own in self._positives])
+        self._sum_p = np.array([self._smoothed_sum(counts) for counts in self._positives])
+        self._sum_q = np.array([self._smoothed_sum(self._totals - counts) for counts in self._positives])
 
     def _smoothed_sum(self, counts: Array) -> float:
         n_smoothed = np.count_nonzero(counts) if self._blog_smoothing else len(counts)
@@ -159,7 +159,7 @@ class ClassRatios:
         return pieces(len(self._features), len(self._positives))
 
     def piece(self, part: slice) -> Ratios:
-        positive = np.column_stack([own[part] for own in self._positives])
+        positive = np.column_stack([counts[part] for counts in self._positives])
         negative = self._totals[part, None] - positive
         alpha = self._alpha
         if self._blog_smoothing:

@@ -29,7 +29,7 @@ class FileName(click.ParamType):
 INPUT, OUTPUT = FileName(), FileName()
 
 
-class Real(click.FloatRange):
+class NumberRange(click.FloatRange):
     """A float in a range, checked as Python's options are. Unlike click's own, it refuses NaN and infinity."""
 
     name = "number"
@@ -42,9 +42,9 @@ class Real(click.FloatRange):
             self.fail(str(error), param, ctx)
 
 
-POSITIVE = Real(1e-30, MAX_MAGNITUDE)
-FRACTION = Real(options.FRACTION.low, options.FRACTION.high)
-ALPHA = Real(ALPHAS.low, ALPHAS.high)
+POSITIVE = NumberRange(1e-30, MAX_MAGNITUDE)
+FRACTION = NumberRange(options.FRACTION.low, options.FRACTION.high)
+ALPHA = NumberRange(ALPHAS.low, ALPHAS.high)
 
 
 class Command(click.Command):

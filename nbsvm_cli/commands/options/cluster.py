@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, check_files
-from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra
 from nbsvm_cli.formats.files import open_input, reading
+from nbsvm_cli.stages.runner import StageRunner
 
 WRITE_ROWS = ("vectorize", "data2lcr", "predict", "classify", "scdv-transform")  # these can write a file per shard
 
@@ -35,7 +35,7 @@ class ClusterCommand(Command):
         if address is None:
             if any("*" in os.path.basename(given.get(key) or "") for key in ("out", "output")):
                 raise click.UsageError("a * in the output stands for each shard's name, which needs --scheduler.")
-            given["runner"] = Runner()
+            given["runner"] = StageRunner()
             return super().invoke(ctx)
         if not address.strip():
             raise click.UsageError("--scheduler is empty. Give an address such as tcp://10.0.0.1:8786, or `local`.")

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from nbsvm_cli.commands.options.base import POSITIVE, Real
+from nbsvm_cli.commands.options.base import POSITIVE, NumberRange
 from nbsvm_cli.commands.options.common import Decorator
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
 
@@ -20,7 +20,7 @@ tolerance_option = click.option(
 bias_option = click.option(
     "-B",
     "bias",
-    type=Real(-MAX_MAGNITUDE, MAX_MAGNITUDE),
+    type=NumberRange(-MAX_MAGNITUDE, MAX_MAGNITUDE),
     default=-1.0,
     metavar="BIAS",
     help="If 0 or more, add a feature of this value.  [default: -1]",
