@@ -31,6 +31,8 @@ SECTIONS = {
 }
 MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 
+BLAS_THREADS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
 
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -88,8 +90,10 @@ def _keep_freed_memory() -> None:
 
 
 def main() -> NoReturn:
-    # OpenBLAS's idle threads spin on the cores that ours need, and its sums depend on how many it has.
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # A BLAS's idle threads spin on the cores that ours need, and its sums depend on how many it has.
+    os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
+    # Arrow's own allocator reserves a gigabyte of addresses, which `ulimit -v` counts.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     gc.set_threshold(200_000, 20, 20)
     _keep_freed_memory()
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

@@ -1,4 +1,7 @@
-"""BLAS's sums depend on how many threads it has. The command starts it with one; a caller's process may have more."""
+"""BLAS's sums depend on how many threads it has. The command starts it with one; a caller's process may have more.
+
+OpenBLAS, MKL and BLIS can be limited while they run. Accelerate obeys only VECLIB_MAXIMUM_THREADS, at its start.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

@@ -103,8 +103,14 @@ def _read_checked(source: Input, wanted: str) -> tuple[int, Array]:
             instead = "a liblinear model, " if prefix.startswith(b"solver_type") else "" if prefix else "empty, "
             raise InputError(name, None, f"this file is {instead}not {wanted}.")
         _, header_size, size = _PREFIX.unpack(prefix.ljust(_PREFIX.size, b"\0"))
-        if not _PREFIX.size + header_size + 4 <= size <= memory_limit():
-            raise _damaged(name, "it is cut short, or claims a size beyond this machine's memory")
+        if size > memory_limit():
+            with reading(source):
+                real_size = len(prefix) + sum(map(len, iter(lambda: stream.read(1 << 16), b"")))
+            if real_size != size:
+                raise _damaged(name, f"it has {real_size:,} bytes, and claims {size:,}")
+            raise InputError(name, None, "there is not enough memory to load it. Raise the limit, such as `ulimit -v`.")
+        if size < _PREFIX.size + header_size + 4:
+            raise _damaged(name, "it is cut short")
         whole = np.empty(size, np.uint8)
         body, checksum, filled = whole[_PREFIX.size :], crc32(prefix), 0
         with reading(source):

@@ -114,3 +114,8 @@ def test_a_compressed_or_piped_model_loads(nbsvm, tickets, work):
     nbsvm("fit", tickets, "-o", "model.gz")
     assert nbsvm("classify", "model.gz", input="refund my card\n") == "billing\n"
     assert nbsvm("classify", "-", tickets, input=(work / "model.gz").read_bytes()).startswith("billing\n")
+
+
+def test_a_sound_file_that_does_not_fit_in_memory_is_not_called_damaged(nbsvm, root, monkeypatch):
+    monkeypatch.setattr(container, "memory_limit", lambda: 100)
+    assert "not enough memory" in nbsvm.fails("classify", root / "tests/stored/version2.model", input="good")
