@@ -11,7 +11,7 @@ from nbsvm_cli.formats import container
 from nbsvm_cli.formats.container import checked
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.ngrams import Ngrams
-from nbsvm_cli.text.tokens import MODES
+from nbsvm_cli.text.tokens import STORED_MODES
 from scdv_cli.composer import Composer
 from scdv_cli.settings import MAX_FEATURES, NORMALIZATIONS, TERM_WEIGHTS
 
@@ -75,7 +75,7 @@ class Model:
             raise ValueError("a word comes twice")
         if not np.isfinite([vectors.min(), vectors.max(), idf.sum(), threshold]).all():
             raise ValueError("a number is not finite")
-        for key, known in (("tokens", MODES), ("term_weight", TERM_WEIGHTS), ("normalize", NORMALIZATIONS)):
+        for key, known in (("tokens", STORED_MODES), ("term_weight", TERM_WEIGHTS), ("normalize", NORMALIZATIONS)):
             if meta[key] not in known:
                 raise ValueError(f"the setting {key} is unknown")
         posteriors = _checked_posteriors(arrays, len(words), clusters)

@@ -11,6 +11,7 @@ from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, NbsvmError
 from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.formats.word_vectors import WordVectors, read_vectors
+from nbsvm_cli.text.tokens import normalize
 from scdv_cli.corpus import TokenCorpus
 from scdv_cli.fitting import check_size
 from scdv_cli.settings import ScdvSettings
@@ -80,7 +81,7 @@ def _read_for(corpus: TokenCorpus, path: str, settings: ScdvSettings) -> WordVec
     """
 
     def as_token(word: str) -> str:
-        return word if settings.tokens == "space" else unicodedata.normalize("NFKC", word).lower()
+        return word if settings.tokens == "space" else normalize(word)
 
     used = set(corpus.words)
     table = read_vectors(path, lambda position, word: position < settings.max_words or as_token(word) in used)

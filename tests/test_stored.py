@@ -39,6 +39,23 @@ def test_a_version_2_vocabulary_keeps_its_ngrams_and_idf(nbsvm, stored):
     assert rows == "0 1:0.5264054 2:0.5264054 4:0.6676785\n1 2:0.3365367 5:0.7227269 6:0.4268541 7:0.4268541\n"
 
 
+def test_version_2_files_keep_the_dotted_i_and_the_tatweel_apart_also_when_saved_again(nbsvm, stored):
+    rows = "İade\tİADE جمـيل\niade\tiade\n"  # the expected values are what 0.2.0 printed
+    vectors = nbsvm("vectorize", "--vocab", stored / "version2-letters.vocab", "--tokens", "word", input=rows)
+    assert vectors == "1 1:1 6:1\n0 3:1\n"
+    composed = nbsvm("scdv-transform", stored / "version2-letters.scdv", input=rows)
+    assert composed == "1 1:0.7098542 2:-0.7043487\n0 3:-0.1583346 4:0.9873855\n"
+    nbsvm_cli.load(stored / "version2-letters.model").save("again")
+    assert nbsvm("classify", "again", "--scores", input=rows) == "İade\t0.9999572\niade\t0.9999032\n"
+
+
+@pytest.mark.parametrize("name", ["version1-blend", "version1-scdv", "version2-scdv", "version2-shortlist"])
+def test_every_part_of_an_older_classifier_keeps_its_tokens(name, stored):
+    texts = ["good w1 refund", "gooـd wـ1 refuـnd"]  # a tatweel was a letter like any other
+    plain, stretched = nbsvm_cli.load(stored / f"{name}.model").predict_proba(texts)
+    assert abs(plain - stretched).max() > 0.01
+
+
 def test_a_version_2_scdv_model_composes_as_it_did_when_written(nbsvm, stored):
     assert nbsvm("scdv-transform", stored / "version2.scdv", input="neg\tbad film\n") == "0 3:-0.4486568 4:-0.8937041\n"
 

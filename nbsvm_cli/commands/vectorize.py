@@ -83,6 +83,7 @@ def _load_vocabulary(vocab: str, given: dict[str, Any]) -> RowMaker:
     stored: dict[str, Any] = {}
     if isinstance(vectorizer, Vectorizer):
         stored = dict(zip(("--tokens", "--ngrams", "--chars"), vectorizer.vocabulary.ngrams, strict=True))
+        stored["--tokens"] = stored["--tokens"].split()[0]  # less the version of its rules
         stored["--features"] = "counts" if vectorizer.idf is None else "tfidf"
     elif vectorizer.encoder.origin.is_named(given.get("--encoder", "")):
         stored["--encoder"] = given["--encoder"]

@@ -27,6 +27,10 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]{1,15}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-
 
 def identity(label: str) -> str:
     """Return what two spellings of one label share: `Spam` is `spam`, and `+1` is `1.0`, but `01` is not `1`."""
+    return _identity_in_version_2(label).replace("i\u0307", "i")  # the dot that İ leaves
+
+
+def _identity_in_version_2(label: str) -> str:
     label = _normal(label)
     if (label.startswith("+") or label.endswith(".0")) and (whole := _WHOLE.fullmatch(label)):
         return (whole[1] or "") + whole[2]
@@ -55,7 +59,12 @@ def _as_numbers(labels: Iterable[str]) -> list[float] | None:
     return numbers
 
 
-_MATCHINGS: dict[str, Callable[[str], str]] = {"loose": identity, "exact": str, "version 1": _identity_in_version_1}
+_MATCHINGS: dict[str, Callable[[str], str]] = {
+    "loose": identity,
+    "exact": str,
+    "version 1": _identity_in_version_1,
+    "version 2": _identity_in_version_2,
+}
 
 
 class Classes:

@@ -40,7 +40,8 @@ class Ngrams(NamedTuple):
     def from_stored(cls, stored: Sequence[Any]) -> "Ngrams":
         mode, words, chars = stored
         shortest, longest = chars or (1, 1)
-        if mode not in tokens.MODES or words not in range(LONGEST + 1) or not 1 <= shortest <= longest <= LONGEST:
+        lengths_fit = words in range(LONGEST + 1) and 1 <= shortest <= longest <= LONGEST
+        if mode not in tokens.STORED_MODES or not lengths_fit:
             raise ValueError("the tokeniser's settings are unknown")
         return cls(mode, int(words), (int(shortest), int(longest)) if chars else None)
 

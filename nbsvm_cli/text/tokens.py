@@ -3,8 +3,8 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, lru_cache, partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from nbsvm_cli.errors import NbsvmError, import_extra
 from nbsvm_cli.text import _tokens
 
 MODES = ("word", "space", "ja")
+# A stored file may also have the rules that held up to version 2, when İ kept its dot and Arabic its tatweel.
+STORED_MODES = (*MODES, "word of version 2", "ja of version 2")
 BATCH_CHARACTERS = 1 << 19
 
 # Inclusive ranges of code points.
@@ -41,12 +43,13 @@ class Tokens(NamedTuple):
 
 def cut(texts: Sequence[str], mode: str) -> Tokens:
     """Tokenise a batch of texts. docs/guides/text.md defines the modes."""
-    if mode == "ja":
-        texts, mode = [_mecab_words(text) for text in texts], "space"
-    spell = _spell_word if mode == "word" else _spell_space
-    buffer, ends = _tokens.respell(list(texts), _spellings(mode), spell, _normalize)
+    normalizer = normalize if mode in MODES else _normalize_as_version_2
+    if mode.startswith("ja"):
+        texts, mode = [_mecab_words(normalizer(text)) for text in texts], "space"
+    spell = _spell_space if mode == "space" else partial(_spell_word, normalizer)
+    buffer, ends = _tokens.respell(list(texts), _spellings(mode), spell, normalizer)
     try:
-        return Tokens(*_tokens.cut(buffer, ends, mode == "word"))
+        return Tokens(*_tokens.cut(buffer, ends, mode != "space"))
     except OverflowError:
         raise NbsvmError("a text is over the limit of 1 GB once normalised. Cut it into several documents.") from None
 
@@ -87,7 +90,12 @@ def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
     return any(low <= ord(character) <= high for low, high in ranges)
 
 
-def _normalize(text: str) -> str:
+def normalize(text: str) -> str:
+    """Apply NFKC and lower case. Drop the tatweel, which only stretches an Arabic word, and the dot that İ leaves."""
+    return unicodedata.normalize("NFKC", text).lower().replace("\u0640", "").replace("i\u0307", "i")
+
+
+def _normalize_as_version_2(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower()
 
 
@@ -106,10 +114,10 @@ def _spaced(character: str) -> str:
 
 
 @lru_cache(maxsize=1 << 14)
-def _spell_word(character: str) -> bytes:
+def _spell_word(normalizer: Callable[[str], str], character: str) -> bytes:
     # A capital sigma has another lower case at the end of a word.
     needs_neighbours = "Σ" in unicodedata.normalize("NFKC", character) or joins_previous(character)
-    return bytes([needs_neighbours]) + "".join(map(_spaced, _normalize(character))).encode()
+    return bytes([needs_neighbours]) + "".join(map(_spaced, normalizer(character))).encode()
 
 
 @lru_cache(maxsize=1 << 14)
@@ -136,7 +144,7 @@ def _tagger() -> Any:
 
 def _mecab_words(text: str) -> str:
     # MeCab stops at a NUL and crashes on very long input, so it gets runs of whole sentences.
-    printable = re.sub("[\0-\x1f\ud800-\udfff]", " ", _normalize(text))
+    printable = re.sub("[\0-\x1f\ud800-\udfff]", " ", text)
     runs = re.findall(r".{1,4000}(?:[。\s]|$)|.{1,4000}", printable)
     with _tagger_lock:
         return " ".join(map(_tagger().parse, runs))

@@ -2,7 +2,6 @@
 
 import io
 import json
-import unicodedata
 from collections import Counter
 from functools import cache
 from random import Random
@@ -10,7 +9,7 @@ from typing import Any
 
 from fuzzing.samples import INPUT, TEXTS, Valid, mutated, run, with_one_byte_changed
 
-SCRIPTS = "aZ9 \t\n.'ßİΣς\u0301\u0323\u200d\u200b\ufe0f\u3099ｶﾞか映\u1100\u1161\u11a8각ﷺ㎡ﬁ\ud800😀कि\0"
+SCRIPTS = "aZ9 \t\n.'ßİi\u0307\u0640Σς\u0301\u0323\u200d\u200b\ufe0f\u3099ｶﾞか映\u1100\u1161\u11a8각ﷺ㎡ﬁ\ud800😀कि\0"
 
 
 def text(chance: Random) -> bool:
@@ -132,7 +131,7 @@ def tokens(chance: Random) -> bool:
     alphabet += [chance.choice("½Ж語㌀") * chance.choice((31, 33, 200)) for _ in range(chance.randrange(3))]
     texts = ["".join(chance.choices(alphabet, k=chance.choice((0, 1, 5, 80)))) for _ in range(chance.randrange(4))]
     INPUT.write_text(json.dumps(texts))
-    spaced = ["".join(map(tokens._spaced, unicodedata.normalize("NFKC", text).lower())) for text in texts]
+    spaced = ["".join(map(tokens._spaced, tokens.normalize(text))) for text in texts]
     assert tokens.split(texts, "word") == [text.split() for text in spaced]
     assert tokens.split(texts, "space") == [text.encode(errors="replace").decode().split() for text in texts]
     shortest = chance.randint(1, 10)

@@ -10,10 +10,10 @@ from nbsvm_cli.text import tokens
 UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC ITERATION", "IDEOGRAPHIC CLOSING", "IDEOGRAPHIC NUMBER ZERO")
 ALPHABETS = [
     "aZ09 .,'-_\t\n\0\x1f\x7f",
-    "eEéÅßİıǆ\u0301\u0323\u0327 ",
+    "eEéÅßIi\u0307İıǆ\u0301\u0323\u0327 ",
     "ΟΔΣσς'.\u0301 ",
     "कि्षाँ\u093c\u200d ",
-    "العَرَبِيَّةﷺ\u200f",
+    "العَرَبِيَّةﷺ\u200f\u0640\ufe71",
     "น้ำไทย\u200b",
     "映画かカ\u3099ｶﾞ々ー。、Ａ１\u3000𠮷\ufe00",
     "\u1100\u1161\u11a8가각ㄱㅏ ",
@@ -24,7 +24,7 @@ ALPHABETS = [
 def slow_words(text):
     """docs/guides/text.md's rules, one character at a time."""
     words = [""]
-    for character in unicodedata.normalize("NFKC", text).lower():
+    for character in unicodedata.normalize("NFKC", text).lower().replace("ـ", "").replace("İ".lower(), "i"):
         category, name = unicodedata.category(character), unicodedata.name(character, "")
         if category in ("Zs", "Zl", "Zp", "Cc", "Cs") or name == "ZERO WIDTH SPACE":
             words.append("")
@@ -43,6 +43,8 @@ def slow_words(text):
     ("text", "expected"),
     [
         ("Don't STOP...", "don ' t stop . . ."),
+        ("İPTAL I\u0307ptal iptal ıslak", "iptal iptal iptal ıslak"),
+        ("جمـــيل ـــ جميل", "جميل جميل"),
         ("Ｃafe\u0301 ﬁn", "café fin"),
         ("हिन्दी भाषा", "हिन्दी भाषा"),
         ("良い映画2本、ｶﾞ", "良 い 映 画 2 本 、 ガ"),
