@@ -1,12 +1,13 @@
+import os
+
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, Command
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
 from nbsvm_cli.commands.options.common import (
     json_option,
     names_option,
     output_option,
     positive_option,
-    seed_option,
     threads_option,
 )
 from nbsvm_cli.commands.options.text import text_options
@@ -14,41 +15,59 @@ from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.answer_files import read_answers
 from nbsvm_cli.evaluation.answer_key import AnswerKey
-from nbsvm_cli.evaluation.comparison import compare, comparison_lines
+from nbsvm_cli.evaluation.comparison import compare
+from nbsvm_cli.evaluation.comparison_report import comparison_fields, markdown_lines, pair_lines, tsv_lines
 from nbsvm_cli.evaluation.judge import Terms
 from nbsvm_cli.evaluation.measuring import positive_class
 from nbsvm_cli.evaluation.metrics import LABEL_METRICS, SCORE_METRICS
+from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.evaluation.report import json_line
 from nbsvm_cli.formats.documents.layout import TextOptions
-from nbsvm_cli.formats.files import rereadable, write_lines
+from nbsvm_cli.formats.files import name_of, rereadable, write_lines
 from nbsvm_cli.text.labels import read_classes
+
+TABLES = {"tsv": tsv_lines, "markdown": markdown_lines}
+TABLE_BY_SUFFIX = {".tsv": "tsv", ".md": "markdown"}
 
 
 @click.command("compare", cls=Command)
 @click.argument("data", type=INPUT)
-@click.argument("a", type=INPUT)
-@click.argument("b", type=INPUT)
+@click.argument("answers", type=INPUT, nargs=-1, required=True)
 @click.option(
     "--metric",
     type=click.Choice((*LABEL_METRICS, *SCORE_METRICS)),
     default="accuracy",
-    help="The last three are for two classes, and the last two need answers with scores.  [default: accuracy]",
+    help="f1, auc and average-precision are for two classes; the last two need answers with scores.  "
+    "[default: accuracy]",
 )
+@click.option(
+    "--output-format",
+    type=click.Choice(tuple(TABLES)),
+    help="Write a table with a row per system.  [default: by the name after -o; else tsv, or prose for two systems]",
+)
+@click.option(
+    "--systems", metavar="NAME,...", help="Name the systems, in the order of the files.  [default: the files]"
+)
+@click.option("--plot", type=OUTPUT, help="Draw the scores and their intervals, as .png, .svg or .pdf.")
+@json_option
+@output_option
 @positive_option
+@names_option
 @click.option(
     "--samples", type=click.IntRange(100, 10**6), default=2000, metavar="N", help="Bootstrap samples.  [default: 2000]"
 )
-@seed_option
-@json_option
-@names_option
+@click.option(
+    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for the bootstrap.  [default: 0]"
+)
 @text_options
-@output_option
 @threads_option
 def command(
     data: str,
-    a: str,
-    b: str,
+    answers: tuple[str, ...],
     metric: str,
+    output_format: str | None,
+    systems: str | None,
+    plot: str | None,
     positive: str | None,
     samples: int,
     seed: int,
@@ -58,20 +77,35 @@ def command(
     output: str,
     threads: int,
 ) -> None:
-    """Test whether two systems differ on the same rows.
+    """Score systems on the same rows, and test their differences.
 
-    DATA is svmlight or labelled text, and A and B are what `predict` or `classify` wrote for it. The test is McNemar's
-    for accuracy, and a paired bootstrap for other metrics.
+    DATA is svmlight or labelled text. Each of ANSWERS is what `predict`, `classify`, `blend` or another program wrote
+    for it. Each system is tested against the first, by McNemar's test for accuracy and a paired bootstrap for other
+    metrics, and the p-values are corrected for their number by Holm's method.
 
     \b
     Example:
       nbsvm compare test.csv old.txt new.txt
-      nbsvm compare test.svm unigrams.scores bigrams.scores --metric auc --json
+      nbsvm compare test.svm svm.txt nbsvm.txt blend.txt --systems SVM,NBSVM,blend -o table.md
     """
-    key = AnswerKey(rereadable(data), reading, read_classes(names) if names else None, threads)
-    position = positive_class(key.classes, positive, key.multi)
-    if position is None and metric in ("f1", *SCORE_METRICS):
+    titles = list(map(str.strip, systems.split(",")) if systems else map(name_of, answers))
+    if len(titles) != len(answers):
+        raise click.UsageError(f"--systems has {len(titles)} name(s) for {len(answers)} file(s). Give one for each.")
+    if as_json and output_format:
+        raise click.UsageError("give --json or --output-format, not both.")
+    picture = Plot(plot) if plot else None
+    key = AnswerKey([rereadable(data)], reading, read_classes(names) if names else None, threads)
+    terms = Terms(key.multi, positive_class(key.classes, positive, key.multi))
+    if terms.positive is None and metric in ("f1", *SCORE_METRICS):
         raise InputError(key.name, None, f"{metric} needs two classes, and one label a row. Try --metric macro-f1.")
-    systems = [read_answers(rereadable(path), key, metric, position) for path in (a, b)]
-    result = compare(metric, Rows.of(key.truth), systems, Terms(key.multi, position), samples, seed)
-    write_lines(output, [json_line(result._asdict())] if as_json else comparison_lines(result, (a, b)))
+    predictions = [read_answers(rereadable(path), key, terms.positive, metric) for path in answers]
+    result = compare(metric, Rows.of(key.truth), predictions, titles, terms, samples, seed)
+    if picture:
+        picture.comparison(result)
+    table = output_format or TABLE_BY_SUFFIX.get(os.path.splitext(output)[1].lower())
+    if as_json:
+        write_lines(output, [json_line(comparison_fields(result))])
+    elif table or len(answers) != 2:
+        write_lines(output, TABLES[table or "tsv"](result))
+    else:
+        write_lines(output, pair_lines(result))

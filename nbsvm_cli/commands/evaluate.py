@@ -1,5 +1,6 @@
 import shlex
 from functools import partial
+from typing import Any
 
 import click
 
@@ -10,7 +11,6 @@ from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import (
     beta_option,
-    inputs_argument,
     names_option,
     output_option,
     scoring_options,
@@ -18,9 +18,11 @@ from nbsvm_cli.commands.options.common import (
 )
 from nbsvm_cli.commands.options.judging import report_options, write_predictions
 from nbsvm_cli.commands.options.loading import load_model
+from nbsvm_cli.commands.options.swapped import check_not_swapped
 from nbsvm_cli.commands.options.text import text_options, weight_option
+from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.evaluation.judge import Terms
+from nbsvm_cli.evaluation.judge import Judgement, Terms
 from nbsvm_cli.evaluation.measuring import Report, measure, positive_class
 from nbsvm_cli.evaluation.plots import Plot
 from nbsvm_cli.evaluation.report import json_line, report_fields, report_lines, tag_lines
@@ -35,11 +37,36 @@ from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.text.labels import Classes, read_classes
 
 
-@click.command("evaluate", cls=ClusterCommand)
-@click.argument("model", type=INPUT)
-@inputs_argument("data")
+class EvaluateCommand(ClusterCommand):
+    """With --answers there is no MODEL, and every argument is DATA."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        given = ctx.params
+        if given["answers"] is not None:
+            if given["scheduler"] is not None:
+                raise click.UsageError("--answers reads its files on this machine. Leave out --scheduler.", ctx)
+            if given["model"] is not None:
+                given["model"], given["data"] = None, (given["model"], *given["data"])
+        elif given["model"] is None:
+            raise click.UsageError("Missing argument 'MODEL'. Give a model, or a file of answers with --answers.", ctx)
+        given["data"] = given["data"] or ("-",)
+        return super().invoke(ctx)
+
+
+@click.command("evaluate", cls=EvaluateCommand)
+@click.argument("model", type=INPUT, required=False)
+@click.argument("data", type=INPUT, nargs=-1)
+@click.option(
+    "--answers", type=INPUT, help="Judge this file, with any program's answer to each row, in place of a MODEL."
+)
 @report_options
-@click.option("--min-score", type=FRACTION, default=0.0, metavar="X", help="Judge `classify --min-score X`.")
+@click.option(
+    "--min-score",
+    type=FRACTION,
+    default=0.0,
+    metavar="X",
+    help="Count an answer only if its probability is at least X.",
+)
 @click.option("--plot", type=OUTPUT, help="Draw the confusion matrix, as .png, .svg or .pdf.")
 @weight_option
 @text_options
@@ -49,8 +76,9 @@ from nbsvm_cli.text.labels import Classes, read_classes
 @output_option
 @svmlight_options
 def command(
-    model: str,
+    model: str | None,
     data: tuple[str, ...],
+    answers: str,
     as_json: bool,
     predictions: str | None,
     positive: str | None,
@@ -69,16 +97,23 @@ def command(
 ) -> None:
     """Report accuracy, F1, AUC and the confusion matrix.
 
-    DATA is labelled text for a model from `fit`, and svmlight for a liblinear model.
+    DATA is labelled text for a model from `fit`, and svmlight for a liblinear model. With --answers it is either.
 
     \b
     Example:
       nbsvm evaluate tickets.model test.csv --min-score 0.8 --predictions doubts.csv
       nbsvm evaluate model test.svm --lcr train.lcr --beta 0.25 --names vocab --json
+      nbsvm evaluate --answers lightgbm.txt test.svm
     """
     picture = Plot(plot) if plot else None
-    source, options = rereadable(model), None
-    if is_container(source):
+    options = None
+    if model is not None:
+        check_not_swapped(model, data[0], model_first=True)
+    if model is None:
+        if lcr or norm or beta is not None or min_score or predictions:
+            raise click.UsageError("--lcr, --norm, --beta, --min-score and --predictions need a MODEL, not --answers.")
+        report = _answers_report(answers, data, reading, names, positive, threads)
+    elif is_container(source := rereadable(model)):
         if names or lcr or norm or zero_based or beta is not None:
             raise click.UsageError(
                 "--names, --lcr, --norm, --beta and --zero-based are for liblinear models, not those of `fit`."
@@ -121,6 +156,18 @@ def _classifier_report(
         tally = Tally.merged(judged.tally for judged in runner.map(data, Judge(model, terms)))
     tally.check_labels(data.name, model.classes)
     return measure(tally, names, terms)
+
+
+def _answers_report(
+    answers: str, data: tuple[str, ...], reading: TextOptions, names: str | None, positive: str | None, threads: int
+) -> Report:
+    from nbsvm_cli.evaluation.answer_files import read_answers
+    from nbsvm_cli.evaluation.answer_key import AnswerKey
+
+    key = AnswerKey(list(map(rereadable, data)), reading, read_classes(names) if names else None, threads)
+    terms = Terms(key.multi, positive_class(key.classes, positive, key.multi))
+    judgement = Judgement(Rows.of(key.truth), read_answers(rereadable(answers), key, terms.positive), terms)
+    return measure(judgement.tally({}, key.weights or None), key.names, terms)
 
 
 def _liblinear_report(judge: BlockJudge, data: SvmlightInput, positive: str | None, runner: Runner) -> Report:

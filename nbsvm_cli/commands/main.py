@@ -24,7 +24,7 @@ SECTIONS = {
         name: f"nbsvm_cli.commands.{name.replace('-', '_')}"
         for name in (
             *("split", "vectorize", "calc-lcr", "data2lcr", "data2binary"),
-            *("train", "model-modif", "predict", "sweep"),
+            *("train", "model-modif", "predict", "blend", "sweep"),
         )
     },
     "SCDV stages": {f"scdv-{name}": f"scdv_cli.commands.{name}" for name in ("fit", "transform", "clusters", "search")},

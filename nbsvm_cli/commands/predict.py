@@ -6,6 +6,7 @@ from nbsvm_cli.commands.options.base import INPUT, OUTPUT, check_files
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import beta_option, names_option, scoring_options, svmlight_options
 from nbsvm_cli.commands.options.loading import load_model
+from nbsvm_cli.commands.options.swapped import check_not_swapped
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.metrics import Agreement
@@ -20,13 +21,20 @@ from nbsvm_cli.stages.scoring import Scorer
 @click.argument("data", type=INPUT)
 @click.argument("model", type=INPUT)
 @click.argument("out", type=OUTPUT, required=False)
-@click.option("-b", "probabilities", type=click.IntRange(0, 1), default=0, metavar="0|1", help="1 adds probabilities.")
+@click.option(
+    "-b",
+    "probabilities",
+    type=click.IntRange(0, 1),
+    default=0,
+    metavar="0|1",
+    help="With 1, add each class's probability; for logistic regression.",
+)
 @click.option("-q", "quiet", is_flag=True, help="Do not print the accuracy.")
-@click.option("--scores", is_flag=True, help="Add the decision values, after tabs.")
+@click.option("--scores", is_flag=True, help="Add the decision values after tabs, as `blend` reads them.")
 @names_option
 @beta_option
 @scoring_options
-@click.option("-o", "--output", type=OUTPUT, help="The same as OUT.")
+@click.option("-o", "--output", type=OUTPUT, help="Write the labels to this file, in place of naming it as OUT.")
 @svmlight_options
 def command(
     data: tuple[str, ...],
@@ -47,7 +55,7 @@ def command(
     """Label svmlight rows, as liblinear's `predict` does.
 
     Without OUT, the labels go to stdout and the accuracy to stderr. With two classes, a positive score means the larger
-    label; with more, the scores are in the model's label order. Unlike `classify`'s, they are no probabilities.
+    label. With more, the scores are in ascending order of label, and a last cell such as #0,1,2 names them.
 
     \b
     Example:
@@ -57,6 +65,7 @@ def command(
         raise click.UsageError("give OUT or -o, not both.")
     if probabilities and scores:
         raise click.UsageError("give -b 1 or --scores, not both.")
+    check_not_swapped(model, data[0], model_first=False)
     target, classes = out or output or "-", None
     if target == "-":
         check_files([*data, model], [target])
@@ -73,7 +82,9 @@ def command(
     if quiet:
         return
     if is_unlabelled(total):
-        progress.warn(f"no accuracy is given: {ALL_PLACEHOLDERS}. {total.right} of {total.rows} answers are 0.")
+        progress.warn(
+            f"{rows.name}: no accuracy is given: {ALL_PLACEHOLDERS}. {total.right} of {total.rows} answers are 0."
+        )
     elif is_stdout(target):
         print(*predictor.summary(total), sep="\n", file=sys.stderr)
     else:

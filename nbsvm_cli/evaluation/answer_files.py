@@ -1,18 +1,20 @@
-"""Reading back what `predict` and `classify` write."""
+"""Reading back the answers of `predict`, `classify` and other programs."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from functools import cache
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.evaluation.answer_key import AnswerKey
 from nbsvm_cli.evaluation.judge import Predictions
-from nbsvm_cli.evaluation.metrics import SCORE_METRICS
+from nbsvm_cli.evaluation.metrics import LABEL_METRICS
 from nbsvm_cli.formats.documents.cells import as_text, whole_text
 from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
 from nbsvm_cli.formats.documents.layout import Column, TextOptions
@@ -24,26 +26,49 @@ Cells = Sequence[Any]
 
 SAMPLE_ROWS = 1000
 _HEADS = ("predicted", "predicted_1", "label", "label_1", "score")
+_NUMBER_TABLE = r" *[-+.0-9e]+(?:[ ,]+[-+.0-9e]+)+ *"  # as numpy and pandas save one
 
 
 class AnswerColumns(NamedTuple):
     """With `of_positive`, the scores are those of the positive class, and else of each row's answer."""
 
-    labels: Cells | None
+    labels: Cells
     scores: Cells | None = None
     of_positive: bool = False
 
 
-def read_answers(source: Input, key: AnswerKey, metric: str, positive: int | None) -> Predictions:
-    """Return a file's answer to each of the key's rows, with scores if the metric needs them."""
+def read_answers(source: Input, key: AnswerKey, positive: int | None, metric: str | None = None) -> Predictions:
+    """Return a file's answer to each of the key's rows, with what the metric needs, or without one all that it has."""
     file = _AnswerFile(source, key, positive)
     columns = file.under_a_header() or file.without_a_header()
-    answers = None if columns.labels is None else file.answers(columns.labels)
-    if metric in SCORE_METRICS:
-        return Predictions(Rows.of(answers or [()] * len(key.truth)), file.scores(columns, answers, metric))
-    if answers is None:
-        raise InputError(file.name, None, f"it has only scores, and {metric} needs labels. Try --metric auc.")
-    return Predictions(Rows.of(answers))
+    answers = Rows.of(file.answers(columns.labels))
+    if positive is None or metric in LABEL_METRICS:
+        return Predictions(answers)
+    scores = _ranking_scores(columns, answers, positive)
+    if scores is None and metric:
+        cause = f"{metric} needs a label and a score for every row."
+        raise InputError(file.name, None, f"{cause} Write the answers with --scores, and without --min-score.")
+    return Predictions(answers, scores)
+
+
+def _ranking_scores(columns: AnswerColumns, answers: Rows, positive: int) -> Array | None:
+    """Return numbers that rank the rows from the negative class to the positive, if every row has one."""
+    scores = None if columns.scores is None else _finite_numbers(columns.scores)
+    if scores is None or columns.of_positive:
+        return scores
+    if (answers.sizes != 1).any():
+        return None
+    is_positive = answers.indices == positive
+    if 0 <= scores.min() < 0.5 and scores.max() <= 1 and is_positive.any() and not is_positive.all():
+        return scores if scores[is_positive].mean() > scores[~is_positive].mean() else -scores  # of one fixed class
+    return np.where(is_positive, 1, -1) * np.abs(scores)  # a decision value, or the answer's own probability
+
+
+def _finite_numbers(cells: Cells) -> Array | None:
+    with suppress(TypeError, ValueError):
+        if np.isfinite(numbers := np.fromiter(map(float, cells), np.float64, len(cells))).all():
+            return numbers
+    return None
 
 
 class _AnswerFile:
@@ -90,7 +115,7 @@ class _AnswerFile:
         if label is None or (appended and label < len(key_names)):
             if (score := last(r"score(_\d+)?")) is None:
                 raise InputError(self.name, None, "it has no column `predicted`. Give what `classify` wrote.")
-            return AnswerColumns(None, cells(score), of_positive=True)
+            return self._from_scores([cells(score)])
         scored = label + 1 < len(names) and names[label + 1].startswith("score")
         columns = [cells(label), *([cells(label + 1)] if scored else [])]
         if "label_score" in names:
@@ -110,21 +135,62 @@ class _AnswerFile:
 
     def without_a_header(self) -> AnswerColumns:
         lines = [line.removesuffix("\r") for batch in self._input(format="lines").batches() for line in batch.texts]
-        if lines and re.match("labels[ \t]", lines[0]) and len(lines) == len(self._key.truth) + 1:
-            return self._with_probabilities([line.split(lines[0][len("labels")]) for line in lines])
+        if lines and re.match("labels[ \t]", lines[0]) and len(lines) > len(self._key.truth):
+            return self._with_probabilities(lines)
+        if len(lines) == len(self._key.truth) + 1 and self._is_heading(lines[0]):
+            del lines[0]
         lines = self._aligned(lines)
-        rows = [line.split("\t") for line in lines]
+        if "\t#" in lines[0] and _finite_numbers(lines[0].partition("\t#")[0].split("\t")[1:4] or [""]) is not None:
+            return AnswerColumns([line.partition("\t")[0] for line in lines])  # `predict --scores`, of many classes
+        is_number_table = "." in lines[0] and re.fullmatch(_NUMBER_TABLE, lines[0]) and not self._key.multi
+        rows = [line.replace(",", " ").split() if is_number_table else line.split("\t") for line in lines]
         starts = zip(self._key.starts, lines, strict=False)
         if most([start in " ".join(line.split()) for start, line in starts if start]):
             rows = self._appended(rows)
         columns: list[Cells] = list(zip_longest(*rows, fillvalue=""))
         if len(columns) > 1 and self._are_ids(*columns[:2]):
             del columns[0]
-        if not self._known_share(columns[0]) and all(re.fullmatch(r"[01]\.[0-9]+", cell) for cell in columns[-1]):
-            return (
-                AnswerColumns(None, columns[-1], of_positive=True) if len(columns) <= 2 else AnswerColumns(columns[0])
-            )
+        if self._are_scores(columns[0]):
+            return self._from_scores(columns)
         return AnswerColumns(columns[0], columns[1] if len(columns) > 1 else None)
+
+    def _is_heading(self, line: str) -> bool:
+        """Say whether a first line is a column's name, such as `prediction`, and not an answer."""
+        return bool(re.fullmatch(r"[^\W\d][\w ]*", line)) and not self._known_share([line])
+
+    def _are_scores(self, cells: Cells) -> bool:
+        """Say whether a column holds fractions that are not labels of the key."""
+        sample = cells[:SAMPLE_ROWS]
+        if (numbers := _finite_numbers(sample)) is None:
+            return False
+        fractions = [cell for cell, number in zip(sample, numbers.tolist(), strict=True) if not number.is_integer()]
+        return not self._known_share(fractions)
+
+    def _from_scores(self, columns: Sequence[Cells]) -> AnswerColumns:
+        """Answer by the scores alone, as LightGBM writes them: one for the positive class, or one for each class."""
+        parsed = list(map(_finite_numbers, columns))
+        if any(numbers is None for numbers in parsed):
+            raise InputError(self.name, None, "it has scores and no labels, and not all its scores are numbers.")
+        table, names = np.array(parsed), self._key.classes.names
+        if len(table) == 1 and self._positive is not None:
+            cut = 0.5 if table.min() >= 0 and table.max() <= 1 else 0
+            negative, positive = names[1 - self._positive], names[self._positive]
+            progress.warn(
+                f"{self.name}: it has scores and no labels, so a score above {cut} counts as {quote(positive)}."
+            )
+            return AnswerColumns([positive if high else negative for high in table[0] > cut], columns[0], True)
+        numbered = list(map(str, range(len(table))))
+        if set(map(self._key.position, numbered)) >= set(range(len(names))):
+            names = numbered
+        elif len(table) != len(names):
+            cause = f"it has {len(table)} score(s) a row and no labels, but {self._key.name} has {len(names)} classes."
+            raise InputError(self.name, None, f"{cause} Give a label a line, or the classes' numbers with --names.")
+        labels = [names[column] for column in table.argmax(axis=0).tolist()]
+        return AnswerColumns(labels, self._positive_column(names, columns), True)
+
+    def _positive_column(self, names: Sequence[str], columns: Sequence[Cells]) -> Cells | None:
+        by_class = dict(zip(map(self._key.position, names), columns, strict=False))
+        return by_class.get(self._positive)
 
     def _appended(self, rows: list[list[str]]) -> list[list[str]]:
         """Return the cells that --append added to the key's rows, or to a copy of them without the labels."""
@@ -137,16 +203,26 @@ class _AnswerFile:
             raise InputError(self.name, None, "it has the rows, but no answers. Give what `classify` wrote.")
         return [cells[n_copied - width :] for cells in rows]
 
-    def _with_probabilities(self, rows: list[list[str]]) -> AnswerColumns:
-        """Read `predict -b 1`, whose first line names the columns."""
-        labels, *columns = zip_longest(*rows, fillvalue="")
-        wanted = (column[1:] for column in columns if self._key.position(column[0]) == self._positive)
-        return AnswerColumns(labels[1:], next(wanted, None), of_positive=True)
+    def _with_probabilities(self, lines: list[str]) -> AnswerColumns:
+        """Read `predict -b 1`, whose first line names the columns. Folds joined by `cat` have such a line each."""
+        rows = [line.split(lines[0][len("labels")]) for line in lines]
+        header = set(rows[0])
+        starts = [row for row, cells in enumerate(rows) if cells[0] == "labels" and header.intersection(cells[1:])]
+        labels: list[str] = []
+        scores: list[str] = []
+        for start, end in pairwise([*starts, len(rows)]):
+            fold_labels, *columns = zip_longest(*rows[start:end], fillvalue="")
+            labels += fold_labels[1:]
+            scores += (self._positive_column(rows[start][1:], columns) or [""] * (end - start))[1:]
+        return AnswerColumns(self._aligned(labels), self._aligned(scores), of_positive=True)
 
     def _are_ids(self, first: Cells, second: Cells) -> bool:
-        known = self._known_share(first)
-        is_unlike_labels = known < 0.5 or len(set(first)) == len(first)
-        return list(first) == self._key.ids or (is_unlike_labels and self._known_share(second) > known)
+        if list(first) == self._key.ids:
+            return True
+        known, are_distinct = self._known_share(first), len(set(first)) == len(first)
+        if self._are_scores(second):
+            return known < 0.5 and are_distinct and not self._are_scores(first)
+        return (known < 0.5 or are_distinct) and self._known_share(second) > known
 
     def _known_share(self, cells: Cells) -> float:
         """Return the share of the first answers that have a label of the key."""
@@ -162,7 +238,8 @@ class _AnswerFile:
         return (whole_text(cell),)
 
     def answers(self, cells: Cells) -> list[tuple[int, ...]]:
-        written = list(map(self._labels, cells))
+        is_text = set(map(type, cells)) == {str}  # a list, from JSON, cannot be a key
+        written = list(map(cache(self._labels) if is_text else self._labels, cells))
         numbered = {labels: self._key.numbers(labels) for labels in dict.fromkeys(written)}
         given = [number for numbers in numbered.values() for number in numbers]
         if given and min(given) >= len(self._key.classes):
@@ -170,19 +247,3 @@ class _AnswerFile:
             cause = f"its answers, such as {quote(example)}, are not the labels of {self._key.name}."
             raise InputError(self.name, None, f"{cause} If one file has names and the other numbers, give --names.")
         return list(map(numbered.__getitem__, written))
-
-    def scores(self, columns: AnswerColumns, answers: Sequence[tuple[int, ...]] | None, metric: str) -> Array:
-        """Return numbers that rank the rows from the negative class to the positive."""
-        try:
-            scores = np.array([float(cell) for cell in columns.scores or [""]])
-        except (TypeError, ValueError):
-            scores = np.array([np.nan])
-        if not np.isfinite(scores).all() or not (columns.of_positive or all(answers or ())):
-            cause = f"{metric} needs a label and a score for every row."
-            raise InputError(self.name, None, f"{cause} Write the answers with --scores, and without --min-score.")
-        if columns.of_positive or answers is None:
-            return scores
-        is_positive = np.array([labels == (self._positive,) for labels in answers])
-        if 0 <= scores.min() < 0.5 and scores.max() <= 1 and is_positive.any() and not is_positive.all():
-            return scores if scores[is_positive].mean() > scores[~is_positive].mean() else -scores  # of one fixed class
-        return np.where(is_positive, 1, -1) * np.abs(scores)  # a decision value, or the answer's own probability

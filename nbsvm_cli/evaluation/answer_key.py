@@ -1,4 +1,4 @@
-"""The true labels that `compare` judges by, from svmlight or labelled text."""
+"""The true labels that files of answers are judged by, from svmlight or labelled text."""
 
 import re
 from collections.abc import Sequence
@@ -18,21 +18,23 @@ START_CHARACTERS = 30
 
 
 class AnswerKey:
-    """`truth` has each row's classes. `starts` are each text's first words, by which a copy of the rows is known."""
+    """`truth` has each row's classes. `starts` has each text's first words, to recognise a copy of the rows."""
 
-    def __init__(self, source: Input, options: TextOptions, names: Classes | None, threads: int) -> None:
-        self.name, self.options, self._names = name_of(source), options, names
+    def __init__(self, sources: Sequence[Input], options: TextOptions, names: Classes | None, threads: int) -> None:
+        self.name, self.options, self._names = ", ".join(map(name_of, sources)), options, names
         self.starts: list[str] = []
         self.ids: list[str] = []
         self.lines: list[int | None] = []
+        self.weights: list[float] = []
         self._text: TextInput | None = None
-        if options == TextOptions() and is_svmlight(source):
-            written = self._read_svmlight(SvmlightInput([source], zero_based=True, threads=threads))
+        if options == TextOptions() and is_svmlight(sources[0]):
+            written = self._read_svmlight(SvmlightInput(sources, zero_based=True, threads=threads))
         else:
-            self._text = TextInput([source], options, threads, "learn")
+            self._text = TextInput(sources, options, threads, "learn")
             written = self._read_text(self._text)
         named = {labels: tuple(map(self._named, labels)) for labels in set(written)}
         self.classes = Classes.learn(map(named.__getitem__, written), exact=options.exact_labels)
+        self.names = list(self.classes.names)  # and after them, the answers that are no row's label
         self._others: dict[str, int] = {}
         numbered = {labels: self.numbers(labels) for labels in named}
         self.truth = list(map(numbered.__getitem__, written))
@@ -51,10 +53,13 @@ class AnswerKey:
             self.starts += (" ".join(text[:START_CHARACTERS].split()) for text in batch.texts)
             self.ids += batch.ids or ()
             self.lines += batch.lines
+            self.weights += batch.weights or ()
         return written
 
     def _named(self, label: str) -> str:
-        """Return the name that --names has for a class's number."""
+        """Return the name that --names has for a class's number. numpy saves the number 1 as 1.000e+00."""
+        if re.fullmatch(r"-?[0-9]\.[0-9]{3,20}e\+0[0-9]", label) and float(label).is_integer():
+            label = str(int(float(label)))
         if self._names and self._names.position(label) is None and re.fullmatch(r"-?[0-9]{1,10}", label):
             return self._names.name_of(int(label)) or label
         return label
@@ -69,7 +74,10 @@ class AnswerKey:
             if (position := self.position(label)) is not None:
                 return position
             identity = self.classes.identity(self._named(label))
-            return self._others.setdefault(identity, len(self.classes) + len(self._others))
+            if identity not in self._others:
+                self._others[identity] = len(self.names)
+                self.names.append(self._named(label))
+            return self._others[identity]
 
         return tuple(sorted(set(map(number, labels))))
 
@@ -81,7 +89,7 @@ class AnswerKey:
         """Return each row's place among so many answers, if they fit. `classify` answers blank and skipped rows too."""
         if n_answers == len(self.truth):
             return range(n_answers)
-        if not self._text or n_answers < len(self.truth) or None in self.lines:
+        if not self._text or len(self._text.sources) > 1 or n_answers < len(self.truth) or None in self.lines:
             return None
         answered = list(chain.from_iterable(batch.lines for batch in self._text._replace(purpose="answer").batches()))
         return (

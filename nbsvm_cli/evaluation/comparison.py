@@ -1,56 +1,93 @@
-"""Whether two systems differ, by their answers to the same rows."""
+"""Whether systems differ from the first, by their answers to the same rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.evaluation import significance
 from nbsvm_cli.evaluation.judge import Judgement, Predictions, Terms, row_keys
 from nbsvm_cli.evaluation.metrics import SCORE_METRICS
-from nbsvm_cli.evaluation.significance import Interval, mcnemar, paired_bootstrap, paired_interval
+from nbsvm_cli.evaluation.significance import Interval
+
+
+class Contrast(NamedTuple):
+    """A system's score less the first's. `only_first` counts the rows that the first gets right and it gets wrong."""
+
+    difference: float
+    interval: Interval
+    p_value: float
+    p_corrected: float
+    only_first: int
+    only_this: int
+
+
+class SystemScore(NamedTuple):
+    name: str
+    score: float
+    interval: Interval
+    contrast: Contrast | None  # None for the first system
 
 
 class Comparison(NamedTuple):
-    """`difference` is b - a. `only_a` counts the rows that A gets right and B wrong."""
-
     metric: str
     rows: int
-    a: float
-    b: float
-    difference: float
-    interval: Interval
-    only_a: int | None
-    only_b: int | None
     test: str
-    p_value: float
+    systems: list[SystemScore]
 
 
 def compare(
-    metric: str, truth: Rows, systems: Sequence[Predictions], terms: Terms, samples: int, seed: int
+    metric: str,
+    truth: Rows,
+    systems: Sequence[Predictions],
+    names: Sequence[str],
+    terms: Terms,
+    samples: int,
+    seed: int,
 ) -> Comparison:
-    """Compare two systems, which have scores if the metric needs them."""
-    rows, counts = len(truth), np.ones(len(truth), np.int64)
-    first, second = (Judgement(truth, system, terms) for system in systems)
-    only_a = only_b = None
-    if all(system.labels.indices.size for system in systems) or metric not in SCORE_METRICS:
-        right_a, right_b = first.matching.right, second.matching.right
-        only_a, only_b = int((right_a & ~right_b).sum()), int((right_b & ~right_a).sum())
-        if metric == "accuracy":
-            a, b, interval = first.score(metric), second.score(metric), paired_interval(only_a, only_b, rows)
-            test, p_value = "exact McNemar", mcnemar(only_a, only_b)
-            return Comparison(metric, rows, a, b, (only_b - only_a) / rows, interval, only_a, only_b, test, p_value)
+    """Score each system, and test it against the first. They have scores if the metric needs them."""
+    rows = len(truth)
+    first, *others = rights = [Judgement(truth, system, terms).matching.right for system in systems]
+    discordant = [(int((first & ~right).sum()), int((right & ~first).sum())) for right in others]
+    if metric == "accuracy":
+        test, scores = "exact McNemar", [float(right.mean()) for right in rights]
+        intervals = [significance.wilson_interval(score, rows) for score in scores]
+        differences = [(gained - lost) / rows for lost, gained in discordant]
+        tests = [(significance.paired_interval(*pair, rows), significance.mcnemar(*pair)) for pair in discordant]
+    else:
+        test, (scores, draws) = "paired bootstrap", _bootstrap(metric, truth, systems, terms, samples, seed)
+        intervals = [significance.bootstrap_interval(*pair, least=0) for pair in zip(scores, draws, strict=True)]
+        differences = [score - scores[0] for score in scores[1:]]
+        tests = [
+            (significance.bootstrap_interval(*pair), significance.bootstrap_p_value(*pair))
+            for pair in zip(differences, draws[1:] - draws[0], strict=True)
+        ]
+    corrected = significance.holm([p_value for _, p_value in tests])
+    contrasts = [
+        Contrast(difference, interval, p_value, p_corrected, *pair)
+        for difference, (interval, p_value), p_corrected, pair in zip(
+            differences, tests, corrected, discordant, strict=True
+        )
+    ]
+    return Comparison(metric, rows, test, list(map(SystemScore, names, scores, intervals, [None, *contrasts])))
+
+
+def _bootstrap(
+    metric: str, truth: Rows, systems: Sequence[Predictions], terms: Terms, samples: int, seed: int
+) -> tuple[list[float], Array]:
+    """Return each system's score, and as (n_systems, samples) its scores on the same resampled rows."""
+    counts = np.ones(len(truth), np.int64)
     if metric not in SCORE_METRICS:  # drawing among the distinct rows is far quicker
         kept, counts = _distinct_rows([truth, *(system.labels for system in systems)])
-        first, second = (
-            Judgement(truth.take(kept), Predictions(system.labels.take(kept)), terms) for system in systems
-        )
-    a, b = first.score(metric, counts), second.score(metric, counts)
-    interval, p_value = paired_bootstrap(
-        lambda drawn: second.score(metric, drawn) - first.score(metric, drawn), counts, samples, seed
-    )
-    return Comparison(metric, rows, a, b, b - a, interval, only_a, only_b, "paired bootstrap", p_value)
+        truth, systems = truth.take(kept), [Predictions(system.labels.take(kept)) for system in systems]
+    judgements = [Judgement(truth, system, terms) for system in systems]
+
+    def scores(row_counts: Array) -> list[float]:
+        return [judgement.score(metric, row_counts) for judgement in judgements]
+
+    return scores(counts), significance.bootstrap(scores, counts, samples, seed)
 
 
 def _distinct_rows(columns: Sequence[Rows]) -> tuple[Array, Array]:
@@ -58,17 +95,3 @@ def _distinct_rows(columns: Sequence[Rows]) -> tuple[Array, Array]:
     firsts: dict[tuple[object, ...], int] = {}
     keys = zip(*map(row_keys, columns), strict=True)
     return np.unique(np.fromiter(map(firsts.setdefault, keys, count()), np.int64), return_counts=True)
-
-
-def comparison_lines(result: Comparison, names: Sequence[str]) -> Iterator[str]:
-    def shown(value: float, sign: str = "") -> str:
-        return f"{value:{sign}.2%}" if result.metric == "accuracy" else f"{value:{sign}.4f}"
-
-    low, high = (shown(bound, "+") for bound in result.interval)
-    yield f"{result.metric} on {result.rows} rows"
-    yield f"A         {shown(result.a):>7}  {names[0]}"
-    yield f"B         {shown(result.b):>7}  {names[1]}"
-    yield f"B - A     {shown(result.difference, '+'):>7}  (95% interval {low} to {high})"
-    if result.only_a is not None:
-        yield f"only A is right on {result.only_a} rows, and only B on {result.only_b}"
-    yield f"p = {result.p_value:.3g} ({result.test}, two-sided)"

@@ -176,7 +176,7 @@ class _OutcomeTable:
     def ranking(self) -> dict[str, float]:
         """A row without labels has nothing to rank, and is left out. A single-label model's ranking is its answer."""
         labelled = self.truth.sizes > 0
-        if not labelled.any():
+        if not labelled.any() or not (self._hits[0] or (self._answers.sizes == 1).all()):  # a file's sets have no order
             return {}
         hits = np.array(self._hits) if self._hits[0] else Matching(self.truth, self._answers).hits[:, None]
         measures = ranking_measures(hits[labelled], self.truth.sizes[labelled])

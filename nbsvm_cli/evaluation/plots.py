@@ -1,9 +1,9 @@
-"""The two pictures, drawn by matplotlib from the extra `plot`."""
+"""The pictures, drawn by matplotlib from the extra `plot`."""
 
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from nbsvm_cli.evaluation.measuring import Report
 from nbsvm_cli.evaluation.metrics import share
 from nbsvm_cli.evaluation.report import WIDEST_JSON_MATRIX, count
 from nbsvm_cli.formats.files import open_output
+
+if TYPE_CHECKING:
+    from nbsvm_cli.evaluation.comparison import Comparison
 
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 MOST_NAMED_CLASSES = 60
@@ -81,6 +84,34 @@ class Plot:
                 colour = "white" if shares[true, answer] > 0.5 else "black"
                 rows = count(counts[true, answer].round(1))
                 axes.text(answer, true, rows, ha="center", va="center", color=colour, fontsize=8)
+        self._save()
+
+    def comparison(self, result: "Comparison") -> None:
+        """Draw each system's score, and beside it the paired difference from the first, with their intervals."""
+        systems = result.systems
+        self._figure.set_size_inches(9, min(1.4 + 0.4 * len(systems), 40))
+        scores, differences = self._figure.subplots(1, 2, sharey=True)
+
+        def draw(axes: Any, place: int, value: float, interval: tuple[float, float]) -> None:
+            axes.hlines(place, 100 * interval[0], 100 * interval[1], color="C0")
+            axes.plot(100 * value, place, "o", color="C0")
+
+        notes = ["baseline"]
+        for place, (_, score, interval, contrast) in enumerate(systems):
+            draw(scores, place, score, interval)
+            if contrast:
+                draw(differences, place, contrast.difference, contrast.interval)
+                notes.append(f"p = {contrast.p_corrected:.2g}")
+        scores.set_yticks(range(len(systems)), [_as_text(system.name) for system in systems])
+        scores.set(xlabel=f"{result.metric} (%)", ylim=(len(systems) - 0.5, -0.5))
+        differences.set(xlabel="difference from the baseline (points)")
+        differences.axvline(0, color="grey", linewidth=1)
+        differences.secondary_yaxis("right").set_yticks(range(len(systems)), notes)
+        self._figure.suptitle(
+            f"{result.rows:,} rows; 95% intervals; p-values with Holm's correction", fontsize="medium"
+        )
+        for axes in (scores, differences):
+            axes.grid(axis="x", alpha=0.3)
         self._save()
 
     def _save(self) -> None:

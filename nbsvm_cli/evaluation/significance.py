@@ -1,7 +1,7 @@
-"""Intervals, and tests of whether two systems differ on the same rows."""
+"""Intervals, and tests of whether systems differ on the same rows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -38,19 +38,34 @@ def paired_interval(only_a: int, only_b: int, rows: int) -> Interval:
     return max(difference - half, -1.0), min(difference + half, 1.0)
 
 
-def paired_bootstrap(
-    difference: Callable[[Array], float], counts: Array, samples: int, seed: int
-) -> tuple[Interval, float]:
-    """Return the 95% percentile interval of a difference between two systems, and its two-sided p-value.
+def bootstrap(scores: Callable[[Array], Sequence[float]], counts: Array, samples: int, seed: int) -> Array:
+    """Return (n_systems, samples): the systems' scores on rows that are drawn with replacement, the same for all.
 
-    counts[i] rows are of kind i. `difference` takes such counts, of rows drawn with replacement, and may return NaN.
-    The samples are taken about their own mean, since each lacks some rare classes, which shifts a macro-F1.
+    counts[i] rows are of kind i, and `scores` takes such counts. A sample with a score of NaN is left out.
     """
     random, rows = np.random.default_rng(seed), counts.sum()
     shares = counts / rows
     draws = progress.track(range(samples), "bootstrap", total=samples, unit=" samples")
-    differences = np.array([difference(random.multinomial(rows, shares)) for _ in draws])
-    differences = differences[~np.isnan(differences)]
-    observed, errors = difference(counts), differences - differences.mean()
-    low, high = (observed + np.percentile(errors, [2.5, 97.5])).tolist()
-    return (low, high), float(((np.abs(errors) >= abs(observed)).sum() + 1) / (len(errors) + 1))
+    table = np.array([scores(random.multinomial(rows, shares)) for _ in draws])
+    return table[~np.isnan(table).any(axis=1)].T
+
+
+def bootstrap_interval(observed: float, draws: Array, least: float = -1) -> Interval:
+    """Return the 95% percentile interval, centred on the observed value.
+
+    The draws' own mean is biased: a sample lacks some rare classes, which shifts its macro-F1.
+    """
+    low, high = np.clip(observed + np.percentile(draws - draws.mean(), [2.5, 97.5]), least, 1).tolist()
+    return low, high
+
+
+def bootstrap_p_value(difference: float, draws: Array) -> float:
+    """Return the share of the draws that lie as far from their mean as the difference lies from 0."""
+    return float(((np.abs(draws - draws.mean()) >= abs(difference)).sum() + 1) / (len(draws) + 1))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Return the p-values corrected for their number by Holm's (1979) step-down method."""
+    order, corrected = np.argsort(p_values), np.empty(len(p_values))
+    corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(p_values), 0, -1))
+    return list(np.minimum(corrected, 1).tolist())

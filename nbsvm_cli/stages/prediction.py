@@ -1,6 +1,7 @@
 """What `predict` writes for each row, and its closing summary, in liblinear's words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,12 +10,15 @@ from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.evaluation.metrics import Agreement
 from nbsvm_cli.formats.fields import format_table
 from nbsvm_cli.formats.liblinear_model import LOGISTIC, REGRESSION, LinearModel
+from nbsvm_cli.formats.score_file import format_answers, line_end
 from nbsvm_cli.formats.svmlight import Block
 from nbsvm_cli.stages.scoring import Scorer
-from nbsvm_cli.text.labels import Classes
+
+if TYPE_CHECKING:
+    from nbsvm_cli.text.labels import Classes
 
 
-def class_names(model: LinearModel, classes: Classes) -> dict[int, str]:
+def class_names(model: LinearModel, classes: "Classes") -> dict[int, str]:
     """Return the name of each of the model's labels."""
     names = {label: name for label in model.labels if (name := classes.name_of(label)) is not None}
     if not names or len(names) < len(model.labels):
@@ -27,36 +31,45 @@ def class_names(model: LinearModel, classes: Classes) -> dict[int, str]:
 class Predictor:
     """Turns a block into its lines of output."""
 
-    def __init__(self, scorer: Scorer, *, probabilities: bool, scores: bool, classes: Classes | None) -> None:
+    def __init__(self, scorer: Scorer, *, probabilities: bool, scores: bool, classes: "Classes | None") -> None:
         if probabilities and scorer.model.solver not in LOGISTIC:
             raise NbsvmError("probability output is only supported for logistic regression. Train with -s 0, 6 or 7.")
         self._scorer, self._probabilities, self._scores = scorer, probabilities, scores
-        self._names = class_names(scorer.model, classes) if classes is not None else None
-        self._separator = "\t" if scores or self._names else " "
+        labels = scorer.model.labels
+        names = class_names(scorer.model, classes) if classes is not None else {label: str(label) for label in labels}
+        self._names = {label: name.encode(errors="replace") for label, name in names.items()}
+        self._named = classes is not None
+        self._separator = "\t" if scores or self._named else " "
+        self._line_end = line_end([self._names[label] for label in sorted(labels)]) if scores else b"\n"
 
     def __call__(self, block: Block) -> tuple[bytes | memoryview, Agreement]:
         truth, scores = self._scorer.truth(block), self._scorer.scores(block)
         answers = self._scorer.decide(scores)
+        return self._format(answers, self._details(scores)), Agreement.of(truth, answers)
+
+    def _details(self, scores: Array) -> Array:
+        """Return the numbers that follow each answer. Scores are in the order of the labels, whichever came first."""
         if self._probabilities:
-            details = self._scorer.probabilities(scores)
-        else:
-            details = self._scorer.oriented(scores) if self._scores else scores[:, :0]
-        return self._format(answers, details), Agreement.of(truth, answers)
+            return self._scorer.probabilities(scores)
+        if not self._scores:
+            return scores[:, :0]
+        labels = self._scorer.model.labels
+        return scores.take(np.argsort(labels), axis=1) if len(labels) > 2 else self._scorer.oriented(scores)
 
     def _format(self, answers: Array, details: Array) -> bytes | memoryview:
         digits = 6 if self._probabilities else 17
-        if not self._names:
-            return format_table(np.column_stack([answers, details]), digits=digits, separator=self._separator)
-        lines: Iterable[str] = map(self._names.__getitem__, answers.tolist())
-        if details.size:
-            numbers = str(format_table(details, digits=digits, separator="\t"), "ascii").split("\n")
-            lines = map("\t".join, zip(lines, numbers, strict=False))
-        return ("\n".join(lines) + "\n").encode(errors="replace")
+        if self._named:
+            names = map(self._names.__getitem__, answers.tolist())
+            return format_answers(names, details, digits=digits, end=self._line_end)
+        text = format_table(np.column_stack([answers, details]), digits=digits, separator=self._separator)
+        return text if self._line_end == b"\n" else bytes(text).replace(b"\n", self._line_end)
 
     def header(self) -> Iterator[bytes]:
         if self._probabilities:
-            labels = (self._names[label] if self._names else str(label) for label in self._scorer.model.labels)
-            yield (self._separator.join(["labels", *labels]) + "\n").encode(errors="replace")
+            yield (
+                self._separator.encode().join([b"labels", *map(self._names.__getitem__, self._scorer.model.labels)])
+                + b"\n"
+            )
 
     def summary(self, total: Agreement) -> list[str]:
         if self._scorer.model.solver in REGRESSION:

@@ -13,7 +13,11 @@ from nbsvm_cli.formats.documents.writing import write_table
 
 report_options = together(
     json_option,
-    click.option("--predictions", type=OUTPUT, help="List each row's answer, the least probable given label first."),
+    click.option(
+        "--predictions",
+        type=OUTPUT,
+        help="Write each row's answer to this file, the likeliest to be mislabelled first.",
+    ),
     positive_option,
     tag_option(*JSON_KEYS),
 )

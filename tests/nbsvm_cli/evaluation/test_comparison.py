@@ -36,9 +36,9 @@ def mail():
 def test_accuracy_is_tested_by_mcnemar(nbsvm, compare):
     data = write("data", ["+1 1:1"] * 20 + ["-1 2:1"] * 20)
     a, b = write("a", [1] * 18 + [-1] * 11 + [1] * 11), write("b", [-1] + [1] * 19 + [-1] * 20)
-    found = compare(data, a, b)
-    assert [found[key] for key in ("a", "b", "difference", "only_a", "only_b")] == [27 / 40, 39 / 40, 12 / 40, 1, 13]
-    assert found["p_value"] == pytest.approx(binomtest(1, 14).pvalue)
+    result = compare(data, a, b)
+    assert [result[key] for key in ("a", "b", "difference", "only_a", "only_b")] == [27 / 40, 39 / 40, 12 / 40, 1, 13]
+    assert result["p_value"] == pytest.approx(binomtest(1, 14).pvalue)
     assert "B - A     +30.00%" in nbsvm("compare", "-", a, b, input=Path(data).read_text())
     assert (compare(data, a, a)["p_value"], compare(data, a, a, "--metric", "f1")["p_value"]) == (1, 1)
 
@@ -48,10 +48,12 @@ def test_other_metrics_are_tested_by_a_bootstrap(compare):
     truth = random.integers(0, 3, 400)
     a, b = (np.where(random.random(400) < skill, truth, random.integers(0, 4, 400)) for skill in (0.5, 0.8))
     files = write("data.tsv", (f"c{label}\trow {n}" for n, label in enumerate(truth))), write("a", "c" + a.astype(str))
-    found = compare(*files, write("b", "C" + b.astype(str)), "--metric", "macro-f1")
-    assert [found["a"], found["b"]] == pytest.approx([peer.f1_score(truth, own, average="macro") for own in (a, b)])
-    assert 0 < found["interval"][0] < found["difference"] < found["interval"][1]
-    assert found["p_value"] == 1 / 201
+    result = compare(*files, write("b", "C" + b.astype(str)), "--metric", "macro-f1")
+    assert [result["a"], result["b"]] == pytest.approx(
+        [peer.f1_score(truth, answers, average="macro") for answers in (a, b)]
+    )
+    assert 0 < result["interval"][0] < result["difference"] < result["interval"][1]
+    assert result["p_value"] == 1 / 201
 
 
 @pytest.mark.parametrize("labels", [(0, 1), (1, 0)])
@@ -62,8 +64,8 @@ def test_each_form_of_predict_gives_the_scores_of_evaluate(form, labels, nbsvm, 
     nbsvm("predict", make_svmlight("test", labels, seed=1), "model", "a", *form.split())
     report = json.loads(nbsvm("evaluate", "model", "test", "--json"))
     for metric in ("accuracy", "auc", "average-precision"):
-        found = compare("test", "a", "a", "--metric", metric, *["--names", "vocab"] * ("names" in form))
-        assert found["a"] == pytest.approx(report[metric.replace("-", "_")])
+        result = compare("test", "a", "a", "--metric", metric, *["--names", "vocab"] * ("names" in form))
+        assert result["a"] == pytest.approx(report[metric.replace("-", "_")])
     if "names" in form:
         assert "give --names" in nbsvm.fails("compare", "test", "a", "a")
 
@@ -100,10 +102,7 @@ def test_each_form_of_classify_is_read(data, form, mail, nbsvm, compare):
     nbsvm("classify", "model", data, *shlex.split(form))
     files = data.replace("bare", "d.tsv"), form.split()[-1], form.split()[-1]
     assert compare(*files, "--metric", "auc")["a"] == pytest.approx(peer.roc_auc_score(labels, scores), abs=0.002)
-    if "--score-of" in form:
-        assert "only scores" in nbsvm.fails("compare", *files)
-    else:
-        assert compare(*files)["a"] == peer.accuracy_score(labels, model.predict(texts))
+    assert compare(*files)["a"] == peer.accuracy_score(labels, model.predict(texts))
 
 
 @pytest.mark.parametrize("output", ["a.txt", "a.csv", "a.jsonl", "a.parquet"])
@@ -143,3 +142,50 @@ def test_answers_that_do_not_fit_are_refused(answers, options, cause, nbsvm):
 def test_another_programs_probability_of_one_class_keeps_its_order(compare):
     data, a = write("data.tsv", ["a\tx", "b\ty", "b\tz"]), write("a", ["a\t0.1", "a\t0.4", "b\t0.9"])
     assert compare(data, a, a, "--metric", "auc")["a"] == 1
+
+
+@pytest.fixture
+def four_systems(work):
+    """Of 40 rows, the first system gets 0 to 19 right. The others gain 10, gain 6, and gain 1 and lose 4."""
+    write("data", ["1 1:1", "0 2:1"] * 20)
+    rights = {"a": range(20), "b": range(30), "c": range(26), "d": range(4, 21)}
+    return [write(name, [(row + (row in right)) % 2 for row in range(40)]) for name, right in rights.items()]
+
+
+def test_the_table_tests_each_system_against_the_first(nbsvm, four_systems):
+    header, *rows = (line.split("\t") for line in nbsvm("compare", "data", *four_systems).splitlines())
+    table = dict(zip(header, zip(*rows, strict=True), strict=True))
+    assert table["system"] == ("a", "b", "c", "d")
+    assert table["accuracy"] == ("50.00", "75.00", "65.00", "42.50")
+    assert table["difference"] == ("", "25.00", "15.00", "-7.50")
+    assert float(table["low"][1]) == round(100 * binomtest(30, 40).proportion_ci(method="wilson").low, 2)
+    p_values = np.array([2 / 2**10, 2 / 2**6, 2 * 6 / 2**5])
+    assert list(map(float, table["p_value"][1:])) == pytest.approx(p_values, rel=0.01)
+    assert list(map(float, table["p_corrected"][1:])) == pytest.approx(p_values * [3, 2, 1], rel=0.01)
+
+
+def test_a_bootstrap_gives_each_of_many_systems_its_interval(compare, four_systems):
+    systems = compare("data", *four_systems, "--metric", "micro-f1")["systems"]
+    for system, right in zip(systems, (20, 30, 26, 17), strict=True):
+        assert system["score"] == right / 40
+        assert system["interval"] == pytest.approx(binomtest(right, 40).proportion_ci(method="wilson"), abs=0.05)
+    assert systems[1]["p_value"] < systems[1]["p_corrected"] < 0.05 < systems[3]["p_value"]
+
+
+def test_names_stay_text_in_the_table_and_the_picture(nbsvm, four_systems):
+    files = "data", *four_systems[:2], "--systems", "=1+1,<b>|$x"
+    nbsvm("compare", *files, "-o", "table.md", "--plot", "table.svg")
+    assert "| \\<b\\>\\|\\$x | 75.00 |" in Path("table.md").read_text()
+    assert "<!-- p = 0.002 -->" in Path("table.svg").read_text()
+    assert nbsvm("compare", *files, "--output-format", "tsv").splitlines()[1].startswith("'=1+1\t50.00")
+    assert "Give one for each" in nbsvm.fails("compare", *files, "c")
+
+
+def test_one_system_gets_its_row(nbsvm, four_systems):
+    assert nbsvm("compare", "data", "b", "--metric", "f1").splitlines()[1].startswith("b\t75.00\t")
+
+
+def test_folds_of_probabilities_can_be_joined(compare):
+    data = write("data", ["0 1:1", "1 1:1"] * 2)
+    folds = write("a", ["labels 0 1", "0 0.9 0.1", "1 0.2 0.8", "labels 1 0", "0 0.3 0.7", "0 0.4 0.6"])
+    assert (compare(data, folds, folds)["a"], compare(data, folds, folds, "--metric", "auc")["a"]) == (0.75, 1)

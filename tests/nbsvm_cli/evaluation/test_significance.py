@@ -3,7 +3,15 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
-from nbsvm_cli.evaluation.significance import mcnemar, paired_bootstrap, paired_interval, wilson_interval
+from nbsvm_cli.evaluation.significance import (
+    bootstrap,
+    bootstrap_interval,
+    bootstrap_p_value,
+    holm,
+    mcnemar,
+    paired_interval,
+    wilson_interval,
+)
 
 
 @pytest.mark.parametrize(("only_a", "only_b"), [(0, 1), (0, 6), (3, 3), (12, 5), (900, 1400), (50_000, 50_700)])
@@ -28,9 +36,16 @@ def test_the_paired_interval_is_walds_with_half_a_row_added_to_each_outcome():
     assert_allclose(paired_interval(10, 20, 100), stats.norm.interval(0.95, mean, error))
 
 
+def test_holms_correction_multiplies_by_the_tests_left_and_never_reorders():
+    # Sorted: 0.005 x 4, 0.01 x 3, 0.03 x 2, and 0.04 x 1, which is raised to the 0.06 before it.
+    assert_allclose(holm([0.01, 0.04, 0.03, 0.005]), [0.03, 0.06, 0.06, 0.02])
+    assert (holm([0.6, 0.7]), holm([])) == ([1, 1], [])
+
+
 def test_the_bootstrap_agrees_with_scipys():
     gains, counts = np.array([-1, 0, 1]), np.array([40, 400, 60])
-    interval, p_value = paired_bootstrap(lambda drawn: np.average(gains, weights=drawn), counts, 4000, 0)
+    (draws,) = bootstrap(lambda drawn: [np.average(gains, weights=drawn)], counts, 4000, 0)
+    interval, p_value = bootstrap_interval(20 / 500, draws), bootstrap_p_value(20 / 500, draws)
     theirs = stats.bootstrap([gains.repeat(counts)], np.mean, method="percentile", n_resamples=4000, random_state=0)
     assert_allclose(interval, theirs.confidence_interval, atol=0.005)
     assert p_value == pytest.approx(stats.ttest_1samp(gains.repeat(counts), 0).pvalue, abs=0.015)

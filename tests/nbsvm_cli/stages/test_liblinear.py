@@ -99,6 +99,8 @@ def test_predictions_and_scores_are_liblinears(nbsvm, make_svmlight, solver, lab
     assert table[:, 0].tolist() == answers
     if labels == (0, 1) and solver < 8:  # liblinear's score speaks for the first label, and ours for the larger
         assert (table[:, 2] if solver == 4 else -table[:, 1]).tolist() == [row[0] for row in scores]
+    elif solver < 8:  # ours are in ascending order of label
+        assert table[:, 1:].tolist() == np.take(scores, np.argsort(labels), axis=1).tolist()
     else:
         assert table[:, 1 : 1 + len(scores[0])].tolist() == scores
     if solver in (0, 6, 7):

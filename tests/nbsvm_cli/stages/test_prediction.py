@@ -53,3 +53,17 @@ def test_unlabelled_text_gets_answers_and_no_accuracy(nbsvm, work, tickets):
     assert "%" not in result.output
     assert "unlabelled" in result.stderr
     assert "unlabelled" in nbsvm.fails("sweep", "new", "model")
+
+
+def test_score_columns_are_named_and_ascend_whichever_label_came_first(nbsvm, work):
+    (work / "model").write_text("solver_type L2R_LR\nnr_class 3\nlabel 10 -1 2\nnr_feature 1\nbias -1\nw\n1 3 2\n")
+    lines = nbsvm("predict", "--scores", "-", "model", input="2 1:1\n2 1:-1\n")
+    assert lines == "-1\t3\t2\t1\t#-1,2,10\n10\t-3\t-2\t-1\t#-1,2,10\n"
+
+
+def test_swapped_arguments_are_pointed_out(nbsvm, cases, tickets):
+    model, data = cases / "clean.model", cases / "clean.svm"
+    assert f"Run: nbsvm predict {data} {model}" in nbsvm.fails("predict", model, data)
+    assert f"Run: nbsvm evaluate {model} {data}" in nbsvm.fails("evaluate", data, model)
+    nbsvm("fit", tickets, "-o", "fitted")
+    assert "MODEL and DATA are swapped" in nbsvm.fails("evaluate", tickets, "fitted", "--label", 1)

@@ -28,7 +28,7 @@ def test_a_weight_is_the_score_of_the_named_word_alone(nbsvm, work, tickets, kep
     assert [label for label, _, _ in listed] == sorted(2 * kept)
     for label, word, weight in listed:
         row = nbsvm("vectorize", "--vocab", "vocab", input=f"{word}\n")
-        answer, *scores = nbsvm("predict", "--scores", *options, "-", "model", input=row).split()
+        answer, *scores = nbsvm("predict", "--scores", *options, "-", "model", input=row).partition("#")[0].split()
         best = max(map(float, scores)) if len(scores) > 1 else abs(float(scores[0]))
         assert (answer, best) == (label, pytest.approx(float(weight), abs=1e-6))
         assert f"<td>{word}</td>" in (work / "page.html").read_text()

@@ -40,7 +40,7 @@ def test_lcr_equals_one_scaled_problem_per_class(nbsvm, work, data, dense, weigh
     assert_allclose(weights(model).T, columns, atol=1e-9)
     model = nbsvm("model-modif", 0.25, input=model)
     table = np.loadtxt(nbsvm("predict", "--scores", "--lcr", "lcr", "test", "-", input=model).splitlines())
-    assert_allclose(table[:, 1:].T, scores, atol=1e-9)
+    assert_allclose(table[:, 1:].T, np.take(scores, np.argsort(LABELS), axis=0), atol=1e-9)
     assert table[:, 0].tolist() == [LABELS[best] for best in np.argmax(scores, axis=0)]
 
 

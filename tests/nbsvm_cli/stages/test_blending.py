@@ -1,0 +1,75 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+
+def write(**files):
+    """Write each file with tabs for its spaces, and return their names."""
+    for name, text in files.items():
+        Path(name).write_text(text.replace(" ", "\t"))
+    return list(files)
+
+
+def test_two_classes_are_answered_by_the_sign_of_the_sum(nbsvm):
+    files = write(a="spam 1\nham -1\nspam 0\n", b="ham -1.5\nham -2\nham 0\n")
+    assert nbsvm("blend", *files) == "ham\t-0.5\nham\t-3\nspam\t0\n"
+    assert nbsvm("blend", *files, "--weights", "2,1") == "spam\t0.5\nham\t-4\nspam\t0\n"
+
+
+def test_columns_are_matched_by_class_in_each_fold(nbsvm):
+    files = write(
+        a="x 3 2 1 #x,y,z\n" + "w 4 1 2 3 #w,x,y,z\n" + "y 2\n",
+        b="y 0 2 0 #z,y,x\n" + "z 1 2 5 #x,y,z\n" + "z 1 0 9 #x,y,z\n",
+    )
+    lines = nbsvm("blend", *files).replace("\t", " ").splitlines()
+    assert lines == ["y 3 4 1 #x,y,z", "z 5 2 4 8 #w,x,y,z", "z -1 2 7 #x,y,z"]
+
+
+def test_files_of_many_blocks_stay_in_step(nbsvm):
+    scores = np.random.default_rng(0).normal(size=(2, 60_000))
+    for name, values in (("long", scores[0]), ("short", scores[1].round(2))):
+        Path(name).write_text("".join(f"{1 if value > 0 else -1}\t{value}\n" for value in values.tolist()))
+    assert_allclose(np.loadtxt(nbsvm("blend", "long", "short").splitlines())[:, 1], scores[0] + scores[1].round(2))
+
+
+@pytest.mark.parametrize("solver", [1, 4])
+@pytest.mark.parametrize("labels", [["a,b", "c\\", "#d e"], ["no", "yes"]])
+def test_a_system_blended_with_itself_keeps_its_answers(labels, solver, nbsvm):
+    Path("text.tsv").write_text("".join(f"{label}\tword{n} {row}\n" for row in "pqr" for n, label in enumerate(labels)))
+    nbsvm("vectorize", "text.tsv", "--save-vocab", "vocab", "-o", "data")
+    nbsvm("train", "-s", solver, "data", "model")
+    nbsvm("predict", "--scores", "--names", "vocab", "data", "model", "scores")
+    nbsvm("blend", "scores", "scores", "--weights", ".5,.5", "-o", "blend")
+    assert json.loads(nbsvm("evaluate", "--answers", "blend", "text.tsv", "--json"))["accuracy"] == 1
+    if len(labels) > 2:
+        assert Path("blend").read_text() == Path("scores").read_text()
+
+
+def test_line_ends_and_blank_lines_do_not_matter(nbsvm):
+    (clean,) = write(a="x 3 2 1 #x,y,z\ny 1 2 1 #x,y,z\n")
+    saved = b"\xef\xbb\xbfx\t3\t2\t1\t#x,y,z\r\n\r\ny\t1\t2\t1\t#x,y,z"
+    assert nbsvm("blend", clean, "-", input=saved) == nbsvm("blend", clean, clean)
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "cause"),
+    [
+        ("1 2\n", [], "b: it ends after 1 rows, and a has more"),
+        ("", [], "b: no rows"),
+        ("1\n0\n", [], "b:1: '1' is not an answer and its scores"),
+        ("1 2\n0 nan\n", [], "b:2: 'nan' is not finite"),
+        ("1 0.9\n0 0.8\n", [], "do not follow the sign"),
+        ("spam 1\nham -1\n", [], "all with --names or all without"),
+        ("0 1\n1 -1\n", [], "are not those of a"),
+        ("1 1 2 0\n0 2 1 0\n", [], "do not say which class they are"),
+        ("1 1e308\n0 -1\n", ["--weights", "1,9"], "overflows"),
+        ("1 2\n0 -1\n", ["--weights", "1"], "Give one for each"),
+        *(("1 2\n0 -1\n", ["--weights", text], "is not a list") for text in ("1,-1", "0,0", "1,nan", "a,b")),
+    ],
+)
+def test_scores_that_cannot_be_added_are_refused(other, options, cause, nbsvm):
+    assert cause in nbsvm.fails("blend", *write(a="1 1\n0 -1\n", b=other), *options, "-o", "out")
+    assert not Path("out").exists()
