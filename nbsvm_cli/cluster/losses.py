@@ -14,6 +14,7 @@ from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, grown, pointers
 from nbsvm_cli.formats.liblinear_model import LOGISTIC
 from nbsvm_cli.formats.svmlight import Block
+from nbsvm_cli.stages.row_checks import RowKinds, check_kept_values
 from nbsvm_cli.stages.training import checked_labels
 from nbsvm_cli.weighting.ratios import Scaling, row_factors
 
@@ -22,7 +23,11 @@ class Partition:
     """The rows of some pieces. Index i stands for features[i]: an index of the data, or a place among the ratios."""
 
     def __init__(self, pieces: Sequence[Piece], threads: int, solver: int, scaling: Scaling | None) -> None:
+        kinds: list[RowKinds] = []
+
         def keep(block: Block) -> tuple[Array, Rows]:
+            check_kept_values(block, scaling)
+            kinds.append(RowKinds.of(block))
             rows = scaling.locate(block.rows) if scaling else block.rows
             if scaling:
                 block = block._replace(rows=Rows(rows.indptr, scaling.ratios.features.take(rows.indices)))
@@ -36,6 +41,7 @@ class Partition:
 
         kept = [block for blocks in ordered_map(read, pieces, threads) for block in blocks]
         self.labels = np.concatenate([np.empty(0, np.int64), *(labels for labels, _ in kept)])
+        self.kinds = RowKinds.merged(kinds)
         self.blocks, self.threads = [rows for _, rows in kept], threads
         seen = np.zeros(0, bool)
         for rows in self.blocks:
@@ -50,11 +56,11 @@ class Partition:
         """Dask goes by this when it chooses between moving a task to its data and the data to the task."""
         return sum(rows.indices.nbytes * (1 if rows.values is None else 3) for rows in self.blocks)
 
-    def summary(self) -> tuple[Array, dict[int, int]]:
-        """Return the features, and the number of rows of each label in the order in which they first come."""
+    def summary(self) -> tuple[Array, dict[int, int], RowKinds]:
+        """Return the features, the number of rows of each label in order of first appearance, and the rows' kinds."""
         labels, first, counts = np.unique(self.labels, return_index=True, return_counts=True)
         order = np.argsort(first)
-        return self.features, dict(zip(labels[order].tolist(), counts[order].tolist(), strict=True))
+        return self.features, dict(zip(labels[order].tolist(), counts[order].tolist(), strict=True)), self.kinds
 
     def times(self, factors: Array, vector: Array) -> Array:
         """Return X v."""

@@ -14,10 +14,10 @@ from nbsvm_cli.formats.documents.reader import TextInput, no_text
 from nbsvm_cli.formats.documents.records import Skipped
 from nbsvm_cli.formats.files import COMPRESSED_SUFFIXES
 from nbsvm_cli.formats.liblinear_model import LinearModel
-from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.formats.svmlight import SvmlightInput, no_rows
 from nbsvm_cli.stages.liblinear import SolverSettings
 from nbsvm_cli.stages.runner import StageRunner
+from nbsvm_cli.stages.text_rows import write_rows
 from nbsvm_cli.stages.vectorizing import Learner, save_with_rows
 from nbsvm_cli.weighting.ratios import Scaling
 
@@ -75,10 +75,11 @@ class ClusterRunner(StageRunner):
             list(self.map(data, vectorizer.classes.svmlight_labels))  # names the row before any file is written
         del total
         if is_pattern(output):
-            self.write(FileSink(output), data, vectorizer.svmlight_text)
+            write_rows(vectorizer, data, output, self)
             vectorizer.save(vocab)
         else:
-            rows = self._stream(data, vectorizer.svmlight_text, STREAMED_PIECE // vectorizer.growth)
+            produce = partial(vectorizer.svmlight_text, label_numbers=vectorizer.classes.svmlight_labels)
+            rows = self._stream(data, produce, STREAMED_PIECE // vectorizer.growth)
             save_with_rows(vectorizer, vocab, rows, output)
 
     def emit(self, sink: Sink, data: Data, produce: Producer, growth: int = 1) -> Iterator[Any]:

@@ -18,6 +18,7 @@ from nbsvm_cli.errors import NbsvmError, OptionError
 from nbsvm_cli.formats.liblinear_model import LinearModel
 from nbsvm_cli.formats.svmlight import no_rows
 from nbsvm_cli.stages.liblinear import SolverSettings
+from nbsvm_cli.stages.row_checks import RowKinds
 from nbsvm_cli.stages.training import check_classes_and_features, stamped
 from nbsvm_cli.weighting.ratios import Scaling
 
@@ -39,7 +40,9 @@ class DistributedRows:
         self.partitions: list[Any] = []
         self.features: list[Array] = []
         self.counts: Counter[int] = Counter()
-        for partition, (features, counts) in zip(loaded, map(connection.result, summaries), strict=True):
+        self.kinds = RowKinds()
+        for partition, (features, counts, kinds) in zip(loaded, map(connection.result, summaries), strict=True):
+            self.kinds = RowKinds.merged([self.kinds, kinds])
             if counts:
                 self.partitions.append(partition)
                 self.features.append(features)
@@ -145,13 +148,13 @@ def train(
         problem = OneVsRest(settings.solver, label, sides, scaling.norm if scaling else "none")
         smaller_side = min(rows.counts[label], rows.counts.total() - rows.counts[label]) / rows.counts.total()
         objective = Objective(rows, problem, scales, settings.regularize_bias)
-        minimum = _minimum(objective, len(scales), settings, smaller_side)
+        minimum = _minimum(name, objective, len(scales), settings, smaller_side)
         weights[indices, column], weights[-1, column] = minimum[:-1], minimum[-1]
     model = LinearModel(settings.solver, tuple(classes), weights[: n_features + (settings.bias >= 0)], settings.bias)
-    return stamped(model, scaling)
+    return stamped(name, model, rows.kinds, scaling)
 
 
-def _minimum(objective: Objective, size: int, settings: SolverSettings, smaller_side: float) -> Array:
+def _minimum(name: str, objective: Objective, size: int, settings: SolverSettings, smaller_side: float) -> Array:
     """Run Newton's method until liblinear's rule holds: |g| <= e * smaller_side * |g at 0|.
 
     That can leave f well above its minimum, so within PATIENT_ROUNDS it also waits for g.g / 2 <= GAP * e * f.
@@ -187,5 +190,5 @@ def _minimum(objective: Objective, size: int, settings: SolverSettings, smaller_
             options={"xtol": 0, "maxiter": MOST_ITERATIONS},
         )
     if not slope <= wanted and not settings.quiet:
-        progress.warn("the solver stopped before it reached -e. Scale the features, or lower -c.")
+        progress.warn(f"{name}: the solver stopped before it reached -e. Scale the features, or lower -c.")
     return solution.x

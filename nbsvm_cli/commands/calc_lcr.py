@@ -30,8 +30,8 @@ def command(
 ) -> None:
     """Compute each feature's log-count ratio.
 
-    ALPHA, above 0, is added to every count. Of two labels the larger is positive; more labels get a column each.
-    It has no default: the paper's is 1, and that of `fit --features nb` 0.25.
+    It counts the rows of each class that hold the feature, and adds ALPHA to every count. The paper's ALPHA is 1, and
+    0.25 often does better. Of two labels the larger is positive; more labels get a column each.
 
     \b
     Example:

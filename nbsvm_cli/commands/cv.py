@@ -62,7 +62,7 @@ def command(
     """Cross-validate `fit`, for an honest score.
 
     Each stratified fold is answered by a model that was fitted, and with --tune also tuned, on the others alone.
-    For svmlight, use `sweep --folds`.
+    The folds are those of `split --folds` and `sweep --folds`. For svmlight, use `sweep --folds`.
 
     \b
     Example:
@@ -77,7 +77,7 @@ def command(
     del sources  # what a pipe held
     names = corpus.classes.names
     terms = Terms(corpus.multi, positive_class(corpus.classes, positive, corpus.multi), min_score=0.0)
-    dealt = corpus_folds(corpus, folds, repeats, plan.recipe.seed)
+    dealt = corpus_folds(corpus, folds, repeats, plan.recipe.seed, has_group_column=bool(reading.group))
     fitter = Fitter(plan.from_anywhere(), Cache())
     fitter.warm_up(corpus, threads)
     validation = CrossValidation(corpus, dealt, fitter.__call__, terms, bool(predictions))

@@ -89,6 +89,7 @@ def command(
     names: str | None,
     lcr: str | None,
     norm: str | None,
+    keep_values: bool,
     beta: float | None,
     output: str,
     zero_based: bool,
@@ -114,7 +115,7 @@ def command(
             raise click.UsageError("--lcr, --norm, --beta, --min-score and --predictions need a MODEL, not --answers.")
         report = _answers_report(answers, data, reading, names, positive, threads)
     elif is_container(source := rereadable(model)):
-        if names or lcr or norm or zero_based or beta is not None:
+        if names or lcr or norm or keep_values or zero_based or beta is not None:
             raise click.UsageError(
                 "--names, --lcr, --norm, --beta and --zero-based are for liblinear models, not those of `fit`."
             )
@@ -131,7 +132,7 @@ def command(
                 "`fit`. A liblinear model reads svmlight: make that with `nbsvm vectorize --vocab`."
             )
         judge = BlockJudge(
-            Scorer(*load_model(source, lcr, norm, threads, beta)), read_classes(names) if names else None
+            Scorer(*load_model(source, lcr, norm, threads, beta, keep_values)), read_classes(names) if names else None
         )
         report = _liblinear_report(judge, SvmlightInput(data, zero_based, threads), positive, runner)
     if picture:

@@ -14,7 +14,7 @@ from nbsvm_cli.formats.container import is_container
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.writing import write_table
-from nbsvm_cli.formats.files import Input, rereadable, write_output
+from nbsvm_cli.formats.files import Input, name_of, rereadable, write_output
 
 Strongest = Iterable[tuple[str, Sequence[tuple[str, float]]]]  # each class, with its n-grams and their weights
 Section = tuple[Sequence[Sequence[str]], str]  # rows of the table, and the same as HTML
@@ -84,7 +84,9 @@ def _liblinear_features(source: Input, names: str | None, lcr: str | None, beta:
     from nbsvm_cli.stages.vocabulary_file import load_ngram_vectorizer
 
     model, scaling = load_model(source, lcr, None, available_cores(), beta)
-    return list(strongest_features(model, scaling, load_ngram_vectorizer(names) if names else None, top))
+    return list(
+        strongest_features(name_of(source), model, scaling, load_ngram_vectorizer(names) if names else None, top)
+    )
 
 
 def _classes(strongest: Strongest) -> Iterator[Section]:

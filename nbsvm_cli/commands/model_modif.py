@@ -13,11 +13,11 @@ from nbsvm_cli.weighting.interpolation import interpolate
 @output_option
 @threads_option
 def command(beta: float, model: str, output: str, threads: int) -> None:
-    """Interpolate a model's weights with Naive Bayes.
+    """Move a model's weights towards their mean size.
 
-    Each weight w becomes (1 - BETA) mean|w| + BETA w. BETA 0 is Naive Bayes, and 1 leaves the SVM as it is. It has no
-    default: the paper's is 0.25, `fit --features nb` has 0.35, and `fit`'s blend chooses its own. The model records
-    BETA, and is not interpolated twice.
+    Each weight w becomes (1 - BETA) mean|w| + BETA w, and the paper's BETA is 0.25. BETA 1 leaves the SVM as it is.
+    BETA 0 only adds up a row's ratios: it has no class prior or bias, so it is not Naive Bayes, which `train --mnb`
+    gives. The model records BETA, and is not interpolated twice.
 
     \b
     Example:

@@ -47,6 +47,7 @@ def command(
     beta: float | None,
     lcr: str | None,
     norm: str | None,
+    keep_values: bool,
     output: str | None,
     zero_based: bool,
     threads: int,
@@ -73,7 +74,7 @@ def command(
         from nbsvm_cli.text.labels import read_classes
 
         classes = read_classes(names)
-    scorer = Scorer(*load_model(model, lcr, norm, threads, beta))
+    scorer = Scorer(*load_model(model, lcr, norm, threads, beta, keep_values))
     predictor = Predictor(scorer, probabilities=bool(probabilities), scores=scores, classes=classes)
     total, sink = Agreement(), FileSink(target, b"".join(predictor.header()))
     rows = SvmlightInput(data, zero_based, threads)

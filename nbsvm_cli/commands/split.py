@@ -14,9 +14,17 @@ from nbsvm_cli.stages.splitting import read_records
 @click.argument("file", type=INPUT)
 @click.argument("train", type=OUTPUT)
 @click.argument("test", type=OUTPUT)
-@click.option("--test-size", type=NumberRange(0, 1, min_open=True, max_open=True), help="TEST's share.  [default: 0.2]")
-@click.option("--folds", type=click.IntRange(2), metavar="K", help="Cut K folds, and write one as TEST.")
-@click.option("--fold", type=click.IntRange(0), metavar="I", help="That fold, from 1 to K.")
+@click.option(
+    "--test-size",
+    type=NumberRange(0, 1, min_open=True, max_open=True),
+    help="The share of the rows that go to TEST.  [default: 0.2]",
+)
+@click.option(
+    "--folds", type=click.IntRange(2), metavar="K", help="Cut K folds, and write the one that --fold names as TEST."
+)
+@click.option(
+    "--fold", type=click.IntRange(0), metavar="I", help="With --folds K, the fold to write as TEST, from 1 to K."
+)
 @seed_option
 @split_repeats_option
 @text_options
@@ -38,7 +46,8 @@ def command(
     """Split svmlight or labelled text, shuffled and stratified.
 
     Rows are copied as they are, and a header goes to both parts. Rows with equal tokens, or equal features, go to
-    the same part. It holds the file in memory.
+    the same part. Text and svmlight of the same rows are split alike, and into the folds of `cv` and `sweep --folds`.
+    It holds the file in memory.
 
     \b
     Example:

@@ -1,9 +1,8 @@
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from nbsvm_cli.commands.options.base import ALPHA, FRACTION, INPUT, OUTPUT, POSITIVE
+from nbsvm_cli.commands.options.base import ALPHA, FRACTION, INPUT, OUTPUT, POSITIVE, refuse_given
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import (
     json_option,
@@ -17,11 +16,11 @@ from nbsvm_cli.commands.options.common import (
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.formats.files import write_lines
+from nbsvm_cli.formats.files import write_lines, write_output
 from nbsvm_cli.formats.liblinear_model import SOLVER_NAMES, is_classifier
 from nbsvm_cli.formats.svmlight import SvmlightInput
 from nbsvm_cli.stages.sweep_report import GRID_COLUMNS, SweepReport, grid_rows, model_rows
-from nbsvm_cli.stages.sweeping import METRICS, BetaSweep
+from nbsvm_cli.stages.sweeping import METHODS, METRICS, BetaSweep
 
 MOST_STEPS = 10_000
 
@@ -52,20 +51,37 @@ class Numbers(click.ParamType):
     type=Numbers(FRACTION),
     default="0:1:0.1",
     show_default=True,
-    help="FIRST:LAST:STEP, or a list: 0,0.25,1.",
+    help="The betas to try: FIRST:LAST:STEP, or a list such as 0,0.25,1.",
 )
 @click.option(
     "--metric",
     type=click.Choice(METRICS),
     default="accuracy",
-    help="f1 and auc take the larger of two labels for positive.  [default: accuracy]",
+    help="The score. For f1 and auc, the larger of two labels is positive.  [default: accuracy]",
 )
 @click.option("--folds", type=click.IntRange(2), metavar="K", help="Train and test in K folds, in place of MODEL.")
-@click.option("--alphas", type=Numbers(ALPHA), default="1", help="With --folds, `calc-lcr`'s ALPHAs.  [default: 1]")
-@click.option("--costs", type=Numbers(POSITIVE), default="1", help="With --folds, `train`'s costs.  [default: 1]")
-@click.option("--baseline", is_flag=True, help="With --folds, add a plain SVM at each cost and MNB at each alpha.")
 @click.option(
-    "--repeats", type=click.IntRange(1), default=1, metavar="N", help="Draw the folds N times, with the next seeds."
+    "--alphas", type=Numbers(ALPHA), default="1", help="With --folds, the smoothing counts to try.  [default: 1]"
+)
+@click.option(
+    "--costs", type=Numbers(POSITIVE), default="1", help="With --folds, the SVM's costs to try.  [default: 1]"
+)
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default="nbsvm",
+    help="With --folds, what to train: NBSVM, multinomial Naive Bayes, or a plain SVM.  [default: nbsvm]",
+)
+@click.option("--baseline", is_flag=True, help="With --folds, add rows for the other two methods.")
+@click.option("--best", type=OUTPUT, help="Write the best setting here, as NAME=VALUE lines for make or a shell.")
+@click.option("--answers", type=OUTPUT, help="With --folds, write each row's held-out answer at the best setting here.")
+@click.option("--scores", is_flag=True, help="With --answers, add the decision values, as `predict --scores` does.")
+@click.option(
+    "--repeats",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="With --folds, deal them N times, each with the next seed.",
 )
 @seed_option
 @split_repeats_option
@@ -86,6 +102,8 @@ def command(
     folds: int | None,
     lcr: str | None,
     norm: str | None,
+    keep_values: bool,
+    best: str | None,
     tags: dict[str, str],
     plot: str | None,
     as_json: bool,
@@ -97,18 +115,21 @@ def command(
 ) -> None:
     """Tabulate a score against beta, or cross-validate a grid.
 
-    With MODEL, which is `train`'s own, it scores DATA in one pass. Choose beta on a validation part, not the test set.
+    With a MODEL from `train`, it scores DATA in one pass. Choose beta on a validation part, not the test set.
 
     With --folds, it runs `split`, `calc-lcr`, `train --lcr`, `model-modif` and `predict` in memory, for every fold,
-    alpha, cost and beta. DATA is unscaled. Unlike `cv`, it has no bias, blend or calibration, and --norm is `after`.
+    alpha, cost and beta. DATA is unscaled, and the folds are those of `split --folds` and `cv`.
 
     \b
     Example:
       nbsvm sweep valid.svm train.model --lcr train.lcr --tag alpha=0.25
       nbsvm sweep all.svm --folds 10 --alphas 0.25,1 --costs 0.1,1,10 --baseline
+      nbsvm sweep all.svm --folds 10 --best best.mk --answers held-out.txt
     """
     if taken := tags.keys() & {metric, *(GRID_COLUMNS if folds else ())}:
         raise click.UsageError(f"the table has a column {min(taken)} already. Give --tag another KEY.")
+    if plot and for_folds["method"] != "nbsvm" and not for_folds["baseline"]:
+        raise click.UsageError("--plot draws a score against beta, which only --method nbsvm has.")
     picture = None
     if plot:
         from nbsvm_cli.evaluation.plots import Plot
@@ -118,23 +139,20 @@ def command(
     if folds and not model:
         if lcr:
             raise click.UsageError("--folds counts each fold's own ratios, or held-out labels would leak. Drop --lcr.")
-        report = _cross_validate(rows, runner, tags, metric, folds, betas, norm or "after", **for_folds)
+        report = _cross_validate(rows, runner, tags, metric, folds, betas, norm or "after", keep_values, **for_folds)
     elif model and not folds:
-        _refuse_given(for_folds)
-        results = BetaSweep(*load_model(model, lcr, norm, threads), betas).over(rows, metric, runner)
+        refuse_given(for_folds, "is for --folds, and MODEL is trained already. Leave one out.")
+        results = BetaSweep(*load_model(model, lcr, norm, threads, keep_values=keep_values), betas).over(
+            rows, metric, runner
+        )
         report = SweepReport(metric, model_rows(metric, betas, results), tags, {})
     else:
         raise click.UsageError("give either MODEL, to score it on DATA, or --folds K, to cross-validate on DATA.")
     write_lines(output, [report.json()] if as_json else report.lines())
+    if best:
+        write_lines(best, report.best_lines())
     if picture:
         report.draw(picture)
-
-
-def _refuse_given(for_folds: dict[str, Any]) -> None:
-    context = click.get_current_context()
-    for parameter in context.command.params:
-        if parameter.name in for_folds and context.get_parameter_source(parameter.name) != ParameterSource.DEFAULT:
-            raise click.UsageError(f"{parameter.opts[0]} is for --folds, and MODEL is trained already. Leave one out.")
 
 
 def _cross_validate(
@@ -145,10 +163,14 @@ def _cross_validate(
     folds: int,
     betas: list[float],
     norm: str,
+    keep_values: bool,
     *,
+    method: str,
     alphas: list[float],
     costs: list[float],
     baseline: bool,
+    answers: str | None,
+    scores: bool,
     repeats: int,
     seed: int,
     split_repeats: bool | None,
@@ -156,11 +178,19 @@ def _cross_validate(
     tolerance: float | None,
     bias: float,
 ) -> SweepReport:
-    from nbsvm_cli.stages.grid import FoldPlan, Grid, GridSearch
+    from nbsvm_cli.stages.grid import FoldPlan, Grid, GridSearch, Setting
     from nbsvm_cli.stages.liblinear import SolverSettings
 
+    if scores and not answers:
+        raise click.UsageError("--scores adds to the held-out answers, so it needs --answers FILE.")
+    methods = list(dict.fromkeys([method, *METHODS])) if baseline else [method]
     plan = FoldPlan(metric, folds, repeats, seed, bool(split_repeats))
     settings = SolverSettings(1 if solver is None else solver, tolerance=tolerance, bias=bias)
-    validation = GridSearch(rows, Grid(alphas, costs, betas, norm, baseline), plan, settings)
-    shared = plan._asdict() | {"norm": norm, "solver": settings.solver, "tolerance": settings.epsilon, "bias": bias}
-    return SweepReport(metric, grid_rows(metric, validation.run(runner, rows.threads)), tags, shared)
+    search = GridSearch(rows, Grid(methods, alphas, costs, betas, norm, keep_values), plan, settings)
+    scaling = {"norm": norm, "keep_values": keep_values}
+    shared = plan._asdict() | scaling | {"solver": settings.solver, "tolerance": settings.epsilon, "bias": bias}
+    report = SweepReport(metric, grid_rows(metric, search.run(runner)), tags, shared)
+    if answers:
+        best = Setting(*map(report.best.__getitem__, Setting._fields))
+        write_output(answers, search.held_out_answers(best, runner, scores=scores))
+    return report

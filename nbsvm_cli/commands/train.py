@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, POSITIVE, NumberRange, check_files
+from nbsvm_cli.commands.options.base import ALPHA, INPUT, OUTPUT, POSITIVE, NumberRange, check_files, refuse_given
 from nbsvm_cli.commands.options.cluster import ClusterCommand
-from nbsvm_cli.commands.options.common import lcr_option, norm_option, svmlight_options
+from nbsvm_cli.commands.options.common import lcr_option, scaling_options, svmlight_options
 from nbsvm_cli.commands.options.loading import check_norm_has_ratios
 from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
@@ -18,6 +18,7 @@ from nbsvm_cli.formats.ratio_file import read_ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput, holds_rows
 from nbsvm_cli.stages import training
 from nbsvm_cli.stages.liblinear import SolverSettings, check_settings
+from nbsvm_cli.stages.naive_bayes import train_naive_bayes
 from nbsvm_cli.stages.runner import StageRunner
 from nbsvm_cli.weighting.ratios import Scaling
 
@@ -34,9 +35,19 @@ class TrainCommand(ClusterCommand):
 @click.argument("data", type=INPUT, default="-")
 @click.argument("model", type=OUTPUT, required=False)
 @solver_option(SOLVER_NAMES)
-@click.option("-c", "--cost", type=POSITIVE, metavar="COST", help="The parameter C.  [default: 1]")
 @click.option(
-    "-p", "tube", type=NumberRange(0, MAX_MAGNITUDE), metavar="EPSILON", help="The tube of SVR.  [default: 0.1]"
+    "-c",
+    "--cost",
+    type=POSITIVE,
+    metavar="COST",
+    help="The cost C of a training error; lower regularises more.  [default: 1]",
+)
+@click.option(
+    "-p",
+    "tube",
+    type=NumberRange(0, MAX_MAGNITUDE),
+    metavar="EPSILON",
+    help="For regression, the error that costs nothing.  [default: 0.1]",
 )
 @click.option(
     "-n",
@@ -44,7 +55,7 @@ class TrainCommand(ClusterCommand):
     type=NumberRange(0, 1, min_open=True, max_open=True),
     default=0.5,
     metavar="NU",
-    help="One-class nu.  [default: 0.5]",
+    help="For -s 21, about the share of rows to call outliers.  [default: 0.5]",
 )
 @tolerance_option
 @bias_option
@@ -61,7 +72,9 @@ class TrainCommand(ClusterCommand):
 @click.option("-C", "search", is_flag=True, help="Search for C (-s 0, 2) or C and p (-s 11); write no model.")
 @click.option("-q", "quiet", is_flag=True, help="Hide the solver's progress and warnings.")
 @lcr_option
-@norm_option("after")
+@scaling_options("after")
+@click.option("--mnb", is_flag=True, help="Train multinomial Naive Bayes on the rows' values, in place of an SVM.")
+@click.option("--alpha", type=ALPHA, help="With --mnb, what is added to every count.  [default: 1]")
 @click.option("-o", "--output", type=OUTPUT, help="The same as MODEL.")
 @svmlight_options
 def command(
@@ -71,6 +84,9 @@ def command(
     search: bool,
     lcr: str | None,
     norm: str | None,
+    keep_values: bool,
+    mnb: bool,
+    alpha: float | None,
     output: str | None,
     zero_based: bool,
     threads: int,
@@ -80,8 +96,7 @@ def command(
     """Train a model, as liblinear's `train` does.
 
     Without MODEL, it writes DATA's base name plus .model in the current folder, or to stdout when DATA is stdin or
-    <(a pipe). It holds all rows in memory. Unlike `fit`, it has no bias without -B, applies no beta, and calibrates
-    nothing, and --norm is `after`.
+    <(a pipe). It holds all rows in memory, except with --mnb.
 
     \b
     Solvers, L2-regularised unless marked L1R:
@@ -93,8 +108,13 @@ def command(
     \b
     Example:
       nbsvm train -s 2 --lcr train.lcr train.svm train.model
+      nbsvm train --mnb --alpha 0.5 train.svm bayes.model
     """
-    check_norm_has_ratios(lcr, norm)
+    if mnb:
+        refuse_given([*flags.keys() - {"quiet"}, "folds", "search", "lcr"], "does not apply to --mnb. Leave one out.")
+    else:
+        refuse_given(["alpha"], "is for --mnb. The ratios get theirs from `calc-lcr`.")
+    check_norm_has_ratios(lcr, norm, keep_values)
     if lcr and (folds or search):
         raise click.UsageError(f"-v and -C cannot be used with --lcr. {training.LEAK_ADVICE}")
     if model and output:
@@ -112,11 +132,13 @@ def command(
         raise NbsvmError(
             f"{model} holds svmlight rows, which the model would replace. To train on both: cat A B | nbsvm train"
         )
-    scaling = Scaling(read_ratios(lcr, threads), norm or "after") if lcr else None
+    scaling = Scaling(read_ratios(lcr, threads), norm or "after", keep_values) if lcr else None
     source = SvmlightInput(data, zero_based, threads)
-    if search or folds:
+    if mnb:
+        write_output(target, format_model(train_naive_bayes(source, alpha or 1.0, runner), threads))
+    elif search or folds:
         rows = training.read_training_set(source, settings)
-        training.check_no_leak(rows)
+        rows.kinds.refuse_scaled(rows.name, training.LEAK_ADVICE)
         validate = training.parameter_search if search else training.cross_validation
         write_lines(target, validate(rows, settings, folds or 5))
     else:

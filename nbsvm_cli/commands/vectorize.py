@@ -10,9 +10,9 @@ from nbsvm_cli.commands.options.declared import click_options
 from nbsvm_cli.commands.options.text import text_options
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
-from nbsvm_cli.formats.sink import FileSink
 from nbsvm_cli.stages.runner import StageRunner
-from nbsvm_cli.stages.vectorizing import RowMaker, Vectorizer, VocabularyLearner
+from nbsvm_cli.stages.text_rows import write_rows
+from nbsvm_cli.stages.vectorizing import StoredVectorizer, Vectorizer, VocabularyLearner
 from nbsvm_cli.stages.vocabulary_file import load_vectorizer
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.options import CHARS, MAX_FEATURES, MIN_DF, NGRAMS, TOKENS, check_some_ngrams
@@ -22,7 +22,8 @@ from nbsvm_cli.text.options import CHARS, MAX_FEATURES, MIN_DF, NGRAMS, TOKENS, 
 @inputs_argument("text")
 @click.option("--save-vocab", type=OUTPUT, help="Learn a vocabulary from this text, and save it here.")
 @click.option("--vocab", type=INPUT, help="Use this vocabulary, and the settings stored in it.")
-@click.option("--features", type=click.Choice(("counts", "tfidf")), help="The values to write.  [default: counts]")
+@click.option("--tfidf", is_flag=True, help="Write tf-idf at unit length, not counts. The vocabulary keeps the idf.")
+@click.option("--features", type=click.Choice(("counts", "tfidf")), hidden=True)  # 0.2.0's name for --tfidf
 @click.option(
     "--encoder", metavar="NAME", help="Write this sentence encoder's vectors: a Hugging Face name or a folder."
 )
@@ -34,6 +35,7 @@ def command(
     text: tuple[str, ...],
     save_vocab: str | None,
     vocab: str | None,
+    tfidf: bool,
     features: str | None,
     encoder: str | None,
     tokens: str | None,
@@ -49,21 +51,22 @@ def command(
     """Turn text into svmlight n-gram counts, or an encoder's vectors.
 
     Features are numbered from the most frequent. With --vocab it streams; --save-vocab holds the counts in memory.
-    --ngrams is 1, where `fit` mostly takes bigrams too, and on small data character n-grams.
+    A row whose class the vocabulary lacks gets a number that no class has, and so counts as a miss.
 
     \b
     Example:
       nbsvm vectorize train.tsv --ngrams 2 --save-vocab vocab > train.svm
       nbsvm vectorize test.tsv --vocab vocab > test.svm
     """
-    names = ("--tokens", "--ngrams", "--chars", "--features", "--min-df", "--max-features", "--encoder")
-    settings = dict(zip(names, (tokens, ngrams, chars, features, min_df, max_features, encoder), strict=True))
+    use_idf = tfidf or (None if features is None else features == "tfidf")
+    names = ("--tokens", "--ngrams", "--chars", "--tfidf", "--min-df", "--max-features", "--encoder")
+    settings = dict(zip(names, (tokens, ngrams, chars, use_idf, min_df, max_features, encoder), strict=True))
     given = {name: value for name, value in settings.items() if value is not None}
     data = TextInput(text, reading, threads)
     if vocab and not save_vocab:
         vectorizer = _load_vocabulary(vocab, given)
         data = data._replace(known=vectorizer.classes.names, spelling=vectorizer.classes.spelling)
-        runner.write(FileSink(output), data, vectorizer.svmlight_text, vectorizer.growth)
+        write_rows(vectorizer, data, output, runner)
     elif encoder is not None and not vocab:
         if len(given) > 1:
             raise click.UsageError(f"{next(iter(given))} is for n-grams, and --encoder writes none. Leave one out.")
@@ -71,20 +74,20 @@ def command(
     elif save_vocab and not vocab:
         check_some_ngrams(ngrams, chars)
         cutting = Ngrams(tokens or "word", 1 if ngrams is None else ngrams, chars)
-        learner = VocabularyLearner(cutting, use_idf=features == "tfidf", min_df=min_df or 1, max_features=max_features)
+        learner = VocabularyLearner(cutting, use_idf=bool(use_idf), min_df=min_df or 1, max_features=max_features)
         runner.learn_vocabulary(learner, data, save_vocab, output)
     else:
         raise click.UsageError("give either --save-vocab FILE (for training text) or --vocab FILE (for other text).")
 
 
-def _load_vocabulary(vocab: str, given: dict[str, Any]) -> RowMaker:
+def _load_vocabulary(vocab: str, given: dict[str, Any]) -> StoredVectorizer:
     """Load the vocabulary, and refuse an option that contradicts it."""
     vectorizer = load_vectorizer(vocab)
     stored: dict[str, Any] = {}
     if isinstance(vectorizer, Vectorizer):
         stored = dict(zip(("--tokens", "--ngrams", "--chars"), vectorizer.vocabulary.ngrams, strict=True))
         stored["--tokens"] = stored["--tokens"].split()[0]  # less the version of its rules
-        stored["--features"] = "counts" if vectorizer.idf is None else "tfidf"
+        stored["--tfidf"] = vectorizer.idf is not None
     elif vectorizer.encoder.origin.is_named(given.get("--encoder", "")):
         stored["--encoder"] = given["--encoder"]
     for name, value in given.items():
@@ -100,5 +103,5 @@ def _encode(name: str, data: TextInput, save_vocab: str | None, output: str, run
     if save_vocab:
         runner.learn_vocabulary(LabelLearner(partial(fetch_encoder, name)), data, save_vocab, output)
     else:
-        vectorizer = EncoderVectorizer(fetch_encoder(name), LabelCodes(exact=data.options.exact_labels))
-        runner.write(FileSink(output), data, vectorizer.svmlight_text, vectorizer.growth)
+        vectorizer = EncoderVectorizer(fetch_encoder(name), LabelCodes(data.name, exact=data.options.exact_labels))
+        write_rows(vectorizer, data, output, runner)

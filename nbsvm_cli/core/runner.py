@@ -57,8 +57,3 @@ class Runner:
         `growth` is about how many times longer than the input the output is.
         """
         return sink.write(produce(data))
-
-    def write(self, sink: Sink, data: Data, produce: Producer, growth: int = 1) -> None:
-        """Like `emit`, when there are no tallies."""
-        for _ in self.emit(sink, data, produce, growth):
-            pass

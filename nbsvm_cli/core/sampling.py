@@ -38,11 +38,11 @@ def _by_stratum(strata: Array, seed: int) -> Array:
 
 def linked_groups(*keys: Array) -> Array:
     """Number the rows so that two which share any of these keys, also by way of other rows, get one number."""
-    numbered = [np.unique(key, return_inverse=True)[1] for key in keys]
+    numberings = [np.unique(key, return_inverse=True)[1] for key in keys]
     groups, before = np.arange(len(keys[0])), np.empty(0, np.int64)
     while not np.array_equal(groups, before):
         before = groups
-        for numbers in numbered:
+        for numbers in numberings:
             least = np.full(len(groups), len(groups))
             np.minimum.at(least, numbers, groups)
             groups = least[numbers]
@@ -56,7 +56,7 @@ def stratified_folds(strata: Array, folds: int, seed: int, groups: Array | None 
     Rows with equal `groups` stay together. A fold is empty only if there are fewer groups than folds.
     """
     if groups is not None:
-        first, group_of = _numbered(groups)
+        first, group_of = numbered(groups)
         if len(first) < len(strata):
             return _balanced_parts(strata, first, group_of, np.ones(folds), seed)[group_of]
     fold_of = np.empty(len(strata), np.int64)
@@ -70,7 +70,7 @@ def stratified_split(strata: Array, test_size: float, seed: int, groups: Array |
     Rows with equal `groups` stay together. The test part is empty only if all rows are one group.
     """
     n_rows = len(strata)
-    first, group_of = _numbered(np.arange(n_rows) if groups is None else groups)
+    first, group_of = numbered(np.arange(n_rows) if groups is None else groups)
     sizes = np.bincount(group_of)
     n_test = min(max(round(test_size * n_rows), 1), n_rows - 1)
     is_test = np.zeros(len(first), bool)
@@ -92,7 +92,7 @@ def shuffled_parts(is_test: Array, seed: int) -> tuple[Array, Array]:
     return mixed[~in_test], mixed[in_test]
 
 
-def _numbered(groups: Array) -> tuple[Array, Array]:
+def numbered(groups: Array) -> tuple[Array, Array]:
     """Return each group's first row and each row's group, with the groups numbered in the order of their first rows."""
     _, first, which = np.unique(groups, return_index=True, return_inverse=True)
     order = np.argsort(first)

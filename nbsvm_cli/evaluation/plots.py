@@ -41,7 +41,7 @@ class Plot:
     ) -> None:
         """Draw a metric against beta: a line for each named curve, in a band of its standard deviation."""
         label = metric + (", mean ± sd of the folds" if spreads else "")
-        axes = self._figure.add_subplot(xlabel="β (0: Naive Bayes, 1: the SVM)", ylabel=label)
+        axes = self._figure.add_subplot(xlabel="β (0: the sum of the ratios, 1: the SVM)", ylabel=label)
         order = np.argsort(betas)
         x = np.take(betas, order)
         for number, (name, values) in enumerate(curves.items()):

@@ -13,6 +13,7 @@ from cython.cimports.libc.stdlib import strtod
 from cython.cimports.libc.string import memcpy
 from cython.cimports.nbsvm_cli.core._cpu import trailing_zeros
 
+MARK_BITS = cython.declare(cython.const[cython.int], 12)
 TENS = cython.declare(double[23])
 LONG_TENS = cython.declare(longdouble[28])
 LONG_TENS[0] = 1
@@ -186,14 +187,30 @@ def count_marks(block: cython.const[uchar][::1]) -> tuple[longlong, longlong]:
     return breaks, colons
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def read_mark(blanks: p_const_uchar, stop: p_const_uchar) -> cython.short:
+    """Return the number that the blanks at a row's end spell, or 0. See marks.py."""
+    mark: cython.short = 0
+    i: cython.int
+    if stop - blanks == 2 + MARK_BITS and blanks[0] == 32 and blanks[1] == 9:
+        for i in range(MARK_BITS):
+            mark = 2 * mark + (blanks[2 + i] == 9)
+    return mark
+
+
 def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
-    """Return (labels, lines, indptr, indices, values, lines read, tidy, offset of the first bad field or -1).
+    """Return (labels, lines, marks, indptr, indices, values, lines read, tidy, the first bad field's offset or -1).
 
     `tidy` says that indices ascend and no value is zero. After a bad field, the rows before it are returned.
     """
     breaks, colons = count_marks(block)
     labels, lines, indptr = np.empty(breaks), np.empty(breaks, np.int64), np.zeros(breaks + 1, np.int64)
     indices, values = np.empty(colons + 1, np.int32), np.empty(colons + 1)
+    marks = np.empty(breaks, np.int16)
+    mark_of: cython.short[::1] = marks
     label_of: double[::1] = labels
     line_of: longlong[::1] = lines
     end_of: longlong[::1] = indptr
@@ -203,6 +220,7 @@ def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
     end: p_const_uchar = start + block.shape[0]
     at: p_const_uchar = start
     field: p_const_uchar = start
+    blanks: p_const_uchar = start
     rows: longlong = 0
     entries: longlong = 0
     line: longlong = 0
@@ -217,6 +235,7 @@ def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
             at = read_number(field, end, cython.address(label_of[rows]))
             previous: longlong = -1
             while at != cython.NULL:
+                blanks = at
                 field = at = skip_blanks(at)
                 index: longlong = 0
                 while is_digit(at[0]) and index <= 2147483647:
@@ -238,13 +257,14 @@ def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
                 entries += 1
             if at == cython.NULL:
                 break
-            line_of[rows] = line
+            line_of[rows], mark_of[rows] = line, read_mark(blanks, at)
             rows += 1
             end_of[rows] = entries
             at = next_line(at, end)
     entries = end_of[rows]
     bad = field - start if at == cython.NULL else -1
-    return labels[:rows], lines[:rows], indptr[: rows + 1], indices[:entries], values[:entries], line, tidy, bad
+    by_row = labels[:rows], lines[:rows], marks[:rows], indptr[: rows + 1]
+    return *by_row, indices[:entries], values[:entries], line, tidy, bad
 
 
 @cython.cfunc

@@ -14,6 +14,8 @@ from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.fields import NUMBER, format_table, number_fault, pieces, read_table
 from nbsvm_cli.formats.files import Input, line_too_long, name_of, read_blocks
+from nbsvm_cli.formats.marks import NO_MARK, format_mark, read_mark
+from nbsvm_cli.formats.ratio_file import RatioStamp
 
 SOLVER_NAMES = {
     0: "L2R_LR",
@@ -31,14 +33,10 @@ SOLVER_NAMES = {
 }
 LOGISTIC, REGRESSION, CRAMMER_SINGER, ONE_CLASS = (0, 6, 7), (11, 12, 13), 4, 21
 _KEYS = ("solver_type", "nr_class", "label", "nr_feature", "bias", "rho")
-_RECORD = rb"# nbsvm(?= \w)(?: norm=(after|before|none) ratios=([0-9a-f]{8}))?(?: beta=(%s))?[ \t]*[\r\n]" % NUMBER
-
-
-class RatioStamp(NamedTuple):
-    """How `train --lcr` scaled the rows."""
-
-    norm: str
-    checksum: str
+_RECORD = (
+    rb"# nbsvm(?= \w)( method=mnb)?(?: norm=(after|before|none) ratios=([0-9a-f]{8})( values=kept)?)?"
+    rb"(?: beta=(%s))?[ \t]*[\r\n]" % NUMBER
+)
 
 
 class LinearModel(NamedTuple):
@@ -49,8 +47,10 @@ class LinearModel(NamedTuple):
     weights: Array
     bias: float = -1.0
     rho: float = 0.0
-    stamp: RatioStamp | None = None
+    stamp: RatioStamp | None = None  # how `train --lcr` scaled the rows
     beta: float | None = None  # that of `model-modif`, if it has changed the weights
+    mark: int = NO_MARK  # that of the training rows, if `data2lcr` scaled them
+    is_naive_bayes: bool = False
 
     @property
     def n_features(self) -> int:
@@ -78,7 +78,8 @@ def format_model(model: LinearModel, threads: int = 1) -> Iterator[bytes | memor
     header = [f"solver_type {SOLVER_NAMES[model.solver]}", f"nr_class {len(model.labels) or 2}"]
     if model.labels:
         header.append("label " + " ".join(map(str, model.labels)))
-    header += [f"nr_feature {model.n_features}", f"bias {model.bias:.17g}"]
+    # The mark is not on the `#` line, which a script that rewrites the weights would take for one more.
+    header += [f"nr_feature {model.n_features}", f"bias {model.bias:.17g}{format_mark(model.mark)}"]
     if model.solver == ONE_CLASS:
         header.append(f"rho {model.rho:.17g}")
     yield "\n".join([*header, "w\n"]).encode()
@@ -87,7 +88,10 @@ def format_model(model: LinearModel, threads: int = 1) -> Iterator[bytes | memor
         pieces(*model.weights.shape),
         threads,
     )
-    recorded = f" norm={model.stamp.norm} ratios={model.stamp.checksum}" if model.stamp else ""
+    recorded = " method=mnb" if model.is_naive_bayes else ""
+    if model.stamp:
+        recorded += f" norm={model.stamp.norm} ratios={model.stamp.checksum}"
+        recorded += " values=kept" if model.stamp.keep_values else ""
     if model.beta is not None:
         recorded += f" beta={model.beta:.15g}"
     if recorded:
@@ -113,7 +117,7 @@ def read_model(source: Input, threads: int = 1) -> LinearModel:
         filled, last_line = filled + len(numbers), int(lines.max(initial=last_line))
     if filled < height:
         raise InputError(name, last_line, f"too few rows of weights: {filled} of {height}. The file was cut short.")
-    return LinearModel(solver, labels, weights, bias, rho, **recorded)
+    return LinearModel(solver, labels, weights, bias, rho, mark=header.mark, **recorded)
 
 
 def _noting_record(name: str, blocks: Iterable[bytes | None], recorded: dict[str, Any]) -> Iterator[bytes | None]:
@@ -125,8 +129,9 @@ def _noting_record(name: str, blocks: Iterable[bytes | None], recorded: dict[str
             if not (match := re.match(_RECORD, block[start:])):
                 cause = "its last line, which records the ratios or beta, is damaged. Train the model again."
                 raise InputError(name, None, cause)
-            norm, checksum, beta = match.groups()
-            recorded["stamp"] = RatioStamp(norm.decode(), checksum.decode()) if norm else None
+            method, norm, checksum, kept, beta = match.groups()
+            recorded["stamp"] = RatioStamp(norm.decode(), checksum.decode(), bool(kept)) if norm else None
+            recorded["is_naive_bayes"] = bool(method)
             recorded["beta"] = float(beta) if beta else None
         yield block
     # A line without its end comes as a block of its own. liblinear puts a space after every weight.
@@ -138,7 +143,7 @@ class _Header:
     """The `key value...` lines before `w`."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.line = name, 0
+        self.name, self.line, self.mark = name, 0, NO_MARK
         self._entries: dict[str, tuple[int, list[bytes]]] = {}
 
     def read(self, blocks: Iterator[bytes | None]) -> bytes:
@@ -157,6 +162,7 @@ class _Header:
                     return block[match.end() :]
                 if (text := key.decode(errors="replace")) in _KEYS and text not in self._entries:
                     self._entries[text] = self.line, values
+                    self.mark = self.mark or read_mark(match[1])
                 elif key:
                     cause = f"{quote(match[1])} does not belong in a liblinear model's header. Is this a model file?"
                     raise InputError(self.name, self.line, cause)

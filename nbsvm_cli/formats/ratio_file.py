@@ -13,6 +13,15 @@ from nbsvm_cli.formats.fields import format_table, read_table
 from nbsvm_cli.formats.files import Input, name_of, read_blocks
 
 DIGITS = 9
+NORMS = ("after", "before", "none")
+
+
+class RatioStamp(NamedTuple):
+    """How rows were scaled, and the checksum of the ratios."""
+
+    norm: str
+    checksum: str
+    keep_values: bool = False
 
 
 class Ratios(NamedTuple):
@@ -44,7 +53,7 @@ def read_ratios(source: Input, threads: int = 1) -> Ratios:
     name, blocks = name_of(source), read_blocks(source)
     first = next(blocks, b"")
     labels = _read_labels(name, first or b"")
-    feature_parts, line_parts, stored = [], [], bytearray()  # which grows in place, so the table is never held twice
+    feature_parts, line_parts, stored = [], [], bytearray()  # a bytearray grows in place, without a second copy
     for numbers, lines in read_table(name, chain([first], blocks), 1 + (len(labels) or 1), threads):
         indices = numbers[:, 0]
         wrong = (indices < 1) | (indices > MAX_INDEX) | (indices != np.floor(indices))

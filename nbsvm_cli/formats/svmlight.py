@@ -14,10 +14,12 @@ from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats import _parse, _print
 from nbsvm_cli.formats.fields import NUMBER, field_at, map_blocks, number_fault
 from nbsvm_cli.formats.files import BLOCK_BYTES, Input, name_of, open_input, read_blocks, reading
+from nbsvm_cli.formats.marks import NO_MARK, format_mark
 
 Result = TypeVar("Result")
 
 DIGITS = 7
+VALUES_LOOKED_AT = 4096  # of each block, to tell counts from real values
 ALL_PLACEHOLDERS = "every row has the label 0, which `vectorize` gives to unlabelled text"
 
 
@@ -28,9 +30,16 @@ class Block(NamedTuple):
     lines: Array
     labels: Array
     rows: Rows
+    marks: frozenset[int] = frozenset()  # those that its rows have, with NO_MARK for a row that has none
 
     def error(self, row: int, cause: str) -> InputError:
         return InputError(self.name, int(self.lines[row]), cause)
+
+    @property
+    def has_real_values(self) -> bool:
+        """Whether the first rows have a value that is not a count."""
+        values = np.empty(0) if self.rows.values is None else self.rows.values[:VALUES_LOOKED_AT]
+        return bool((np.abs(np.floor(values)) != values).any())
 
     def classes(self) -> Array:
         """Return the labels as int64, which must be whole numbers of 32 bits, as liblinear's classes are."""
@@ -108,7 +117,7 @@ def no_rows(name: str) -> InputError:
 
 def parse_block(name: str, text: bytes, *, zero_based: bool) -> tuple[Block, int, InputError | None]:
     """Return the rows before any bad line, the number of lines read, and that line's error."""
-    labels, lines, indptr, indices, values, read, tidy, bad = _parse.svmlight(text, 0 if zero_based else 1)
+    labels, lines, marks, indptr, indices, values, read, tidy, bad = _parse.svmlight(text, 0 if zero_based else 1)
     error = InputError(name, read, _diagnose(text, bad, zero_based)) if bad >= 0 else None
     rows = Rows(indptr, indices, values)
     if not tidy:
@@ -122,7 +131,7 @@ def parse_block(name: str, text: bytes, *, zero_based: bool) -> tuple[Block, int
             )
             labels, lines, rows = labels[:row], lines[:row], rows.between(0, row)
         rows = rows.renumbered(np.where(rows.values == 0, np.int32(-1), rows.indices))
-    return Block(name, lines, labels, rows), read, error
+    return Block(name, lines, labels, rows, frozenset(np.flatnonzero(np.bincount(marks)).tolist())), read, error
 
 
 def _diagnose(text: bytes, offset: int, zero_based: bool) -> str:
@@ -155,11 +164,12 @@ def _diagnose_label(field: bytes) -> str:
     return f"label {quote(field)} {fault}. svmlight labels are numbers; `nbsvm vectorize` makes svmlight from text."
 
 
-def format_rows(labels: Array, rows: Rows) -> memoryview:
+def format_rows(labels: Array, rows: Rows, mark: int = NO_MARK) -> memoryview:
     """Return rows with ascending indices as one-based text, without their zeros."""
     if len(labels) != len(rows):
         raise ValueError("each row needs one label")
-    return _print.svmlight(np.ascontiguousarray(labels, np.float64), rows.indptr, rows.indices, rows.values, DIGITS)
+    labels, ending = np.ascontiguousarray(labels, np.float64), f"{format_mark(mark)}\n".encode()
+    return _print.svmlight(labels, rows.indptr, rows.indices, rows.values, DIGITS, ending)
 
 
 def unlabelled_error(name: str) -> InputError:

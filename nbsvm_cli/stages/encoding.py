@@ -15,6 +15,7 @@ from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.formats.svmlight import format_rows
+from nbsvm_cli.stages.text_rows import LabelNumbers
 from nbsvm_cli.stages.vectorizing import learn_classes
 from nbsvm_cli.text.encoder.model import Encoder
 from nbsvm_cli.text.labels import Classes
@@ -27,8 +28,9 @@ _FIRST_CODE = 10**9
 class LabelCodes(Classes):
     """Numbers for labels when no vocabulary holds them. Each comes from its label alone, so all files agree on it."""
 
-    def __init__(self, *, exact: bool) -> None:
+    def __init__(self, name: str, *, exact: bool) -> None:
         super().__init__([], "exact" if exact else "loose")
+        self._name = name
         self._coded: dict[int, str] = {}
 
     def _number(self, labels: Labels) -> float:
@@ -40,7 +42,9 @@ class LabelCodes(Classes):
         digest = hashlib.sha256(label.encode(errors="surrogatepass")).digest()
         code = _FIRST_CODE + int.from_bytes(digest[:8]) % _FIRST_CODE
         if not self._coded:
-            progress.warn("each label is written as a hash of its name. LightGBM needs 0, 1, ...: give --save-vocab.")
+            progress.warn(
+                f"{self._name}: each label is written as a hash of its name. For 0, 1, ..., give --save-vocab."
+            )
         if (other := self._coded.setdefault(code, label)) != label:
             raise ValueError(f"the labels {quote(label)} and {quote(other)} have the same hash. Give --save-vocab.")
         return code
@@ -54,13 +58,13 @@ class EncoderVectorizer:
     def __init__(self, encoder: Encoder, classes: Classes) -> None:
         self.encoder, self.classes = encoder, classes
 
-    def svmlight_text(self, data: TextInput) -> Iterator[memoryview]:
-        return self.format(data.batches(), data.threads)
+    def svmlight_text(self, data: TextInput, label_numbers: LabelNumbers) -> Iterator[memoryview]:
+        return self.format(data.batches(), label_numbers, data.threads)
 
-    def format(self, batches: Iterable[Documents], threads: int) -> Iterator[memoryview]:
+    def format(self, batches: Iterable[Documents], label_numbers: LabelNumbers, threads: int) -> Iterator[memoryview]:
         def chunks() -> Iterator[tuple[int, memoryview]]:
             for documents in batches:
-                labels = self.classes.svmlight_labels(documents)
+                labels = label_numbers(documents)
                 for start in range(0, len(labels), ROWS_A_CHUNK):
                     chunk = slice(start, start + ROWS_A_CHUNK)
                     rows = Rows.of_table(self.encoder.encode(documents.texts[chunk], threads))
@@ -87,7 +91,7 @@ class LabelLearner:
     def learn(self, data: TextInput) -> tuple[EncoderVectorizer, Iterator[memoryview]]:
         batches = list(data.batches())
         vectorizer = LabelLearner(self._open_encoder, batches).finish(data)
-        return vectorizer, vectorizer.format(batches, data.threads)
+        return vectorizer, vectorizer.format(batches, vectorizer.classes.svmlight_labels, data.threads)
 
     def counted(self, data: TextInput) -> "LabelLearner":
         return LabelLearner(self._open_encoder, data.batches())

@@ -30,9 +30,13 @@ class Fold(NamedTuple):
         return shuffled_parts(self.is_held_out, self.seed)
 
 
-def deal_folds(splitter: Splitter, count: int, seed: int, repeats: int = 1) -> list[Fold]:
-    """Return the folds of every repeat. Each repeat takes the next seed."""
+def deal_folds(splitter: Splitter, count: int, seed: int, repeats: int = 1, order: Array | None = None) -> list[Fold]:
+    """Return the folds of every repeat. Each repeat takes the next seed.
+
+    The caller's row i is the splitter's row order[i].
+    """
     deals = [splitter.deal(count, seed + repeat) for repeat in range(repeats)]
+    deals = deals if order is None else [fold_of[order] for fold_of in deals]
     return [
         Fold(repeat, number, seed + repeat, deals[repeat]) for repeat, number in product(range(repeats), range(count))
     ]

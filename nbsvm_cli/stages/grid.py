@@ -17,10 +17,13 @@ from nbsvm_cli.formats.svmlight import Block, SvmlightInput
 from nbsvm_cli.stages import training
 from nbsvm_cli.stages.folds import Fold, deal_folds, run_folds
 from nbsvm_cli.stages.liblinear import SolverSettings
+from nbsvm_cli.stages.naive_bayes import ClassSums
+from nbsvm_cli.stages.prediction import Predictor
+from nbsvm_cli.stages.row_checks import LEAK, RowKinds
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.stages.splitter import Splitter, row_fingerprints, svmlight_keys
 from nbsvm_cli.stages.sweeping import TWO_CLASS_METRICS, BetaSweep, Measurement, check_metric, measure
-from nbsvm_cli.weighting.presence import ClassRatios, Presence, presence_of
+from nbsvm_cli.weighting.presence import ClassRatios, presence_of
 from nbsvm_cli.weighting.ratios import Scaling, binarized, one_class_only
 
 Mapped = TypeVar("Mapped")
@@ -32,11 +35,14 @@ PARALLEL_ENTRIES = 500_000  # entries x folds x models: below this, starting pro
 
 
 class Grid(NamedTuple):
+    """The first of the `methods` is the one asked for, and the others are its baselines."""
+
+    methods: Sequence[str]
     alphas: Sequence[float]
     costs: Sequence[float]
     betas: Sequence[float]
     norm: str
-    baseline: bool
+    keep_values: bool
 
 
 class FoldPlan(NamedTuple):
@@ -66,18 +72,32 @@ class _InMemory(NamedTuple):
         yield work(self.block)
 
 
+class Trial(NamedTuple):
+    """A setting's scores for a fold's held-out rows, and the scorer whose columns they are."""
+
+    setting: Setting
+    scorer: Scorer
+    scores: Array
+
+
 class GridSearch:
-    """Holds the rows' presence. A job is one fold at one alpha, or without an alpha the plain SVM's."""
+    """Holds the rows. A job is one fold at one alpha, or without an alpha the plain SVM's.
+
+    The baselines take counts as presence, as the paper does, and real values as they are.
+    """
 
     def __init__(self, data: SvmlightInput, grid: Grid, plan: FoldPlan, settings: SolverSettings) -> None:
-        def keep(block: Block) -> tuple[Array, Rows, Array]:
-            presence = block.rows.with_values(None)
-            labels = training.checked_labels(block._replace(rows=presence), settings.solver)
-            return labels, presence, row_fingerprints(block.rows)
+        def keep(block: Block) -> tuple[Array, Rows, Array, RowKinds]:
+            labels = training.checked_labels(block, settings.solver)
+            return labels, block.rows, row_fingerprints(block.rows), RowKinds.of(block)
 
-        self._name, self._grid, self._plan, self._settings = data.name, grid, plan, settings
-        labels, rows, fingerprints = zip(*data.map(keep), strict=True)
-        self._labels, self._rows = np.concatenate(labels), Rows.stack(rows)
+        self._name, self._plan, self._settings, self._threads = data.name, plan, settings, data.threads
+        labels, parts, fingerprints, block_kinds = zip(*data.map(keep), strict=True)
+        kinds = RowKinds.merged(block_kinds)
+        kinds.refuse_scaled(data.name, f"{LEAK} Give the unscaled rows: each fold counts its own ratios.")
+        has_values = kinds.has_real_values or grid.keep_values
+        self._labels = np.concatenate(labels)
+        self._rows = Rows.stack([rows if has_values else rows.with_values(None) for rows in parts])
         self._presence = presence_of(self._labels, self._rows)
         keys = svmlight_keys(self._labels, np.concatenate(fingerprints))
         splitter = Splitter.of(data.name, keys, split_repeats=plan.split_repeats)
@@ -85,90 +105,114 @@ class GridSearch:
             raise one_class_only(data.name, self._labels[0])
         check_metric(data.name, plan.metric, self._presence.rows)
         self._folds = deal_folds(splitter, plan.folds, plan.seed, plan.repeats)
-        if len(self._rows.indices) > DENSE * len(self._rows) * len(self._presence.features):
-            progress.warn(
-                f"{data.name}: nearly every row has every feature, and NBSVM and its baselines see only presence. "
-                "`nbsvm train -v 10` cross-validates an SVM on the values."
-            )
+        self._grid = self._fitting_the_values(grid, kinds)
 
-    def run(self, runner: Runner, threads: int) -> dict[Setting, list[Measurement]]:
+    def _fitting_the_values(self, grid: Grid, kinds: RowKinds) -> Grid:
+        """Return the grid less any method that cannot take these values, and warn of those that lose them."""
+        is_dense = len(self._rows.indices) > DENSE * len(self._rows) * len(self._presence.features)
+        if "nbsvm" in grid.methods and is_dense:
+            progress.warn(
+                f"{self._name}: nearly every row has every feature, so NBSVM's ratios, which count presence, say "
+                "nothing. --method svm cross-validates an SVM on the values."
+            )
+        elif "nbsvm" in grid.methods and not grid.keep_values:
+            kinds.warn_of_lost_values(self._name)
+        if "mnb" not in grid.methods or self._rows.values is None or self._rows.values.min(initial=0) >= 0:
+            return grid
+        cause = "it has negative values, which Naive Bayes cannot take."
+        if grid.methods[0] == "mnb":
+            raise InputError(self._name, None, f"{cause} Use --method svm.")
+        progress.warn(f"{self._name}: {cause} The table leaves mnb out.")
+        return grid._replace(methods=[method for method in grid.methods if method != "mnb"])
+
+    def run(self, runner: Runner) -> dict[Setting, list[Measurement]]:
         """Return each setting's result in every fold."""
         grid = self._grid
-        alphas = [*grid.alphas, None] if grid.baseline else grid.alphas
-        tasks = [partial(self._run_fold, alpha) for alpha in alphas]
-        processes = self._workers(threads, len(self._folds) * len(tasks))  # threads would share liblinear's rand()
+        alphas = grid.alphas if {"nbsvm", "mnb"}.intersection(grid.methods) else []
+        tasks = [partial(self._measure, alpha) for alpha in ([*alphas, None] if "svm" in grid.methods else alphas)]
+        processes = self._processes(len(self._folds) * len(tasks), len(grid.costs))
         results: dict[Setting, list[Measurement]] = defaultdict(list)
         warnings: set[str] = set()
-        for fold_results, fold_warnings in run_folds(self._folds, tasks, runner, threads, processes):
+        for fold_results, fold_warnings in run_folds(self._folds, tasks, runner, self._threads, processes):
             warnings |= fold_warnings
             for setting, result in fold_results.items():
                 results[setting].append(result)
         for warning in sorted(warnings):
-            progress.warn(warning)
-        return dict(sorted(results.items(), key=lambda pair: pair[0].method != "nbsvm"))
+            progress.warn(f"{self._name}: {warning}")
+        return dict(sorted(results.items(), key=lambda pair: pair[0].method != grid.methods[0]))
 
-    def _workers(self, threads: int, n_jobs: int) -> int:
+    def held_out_answers(self, setting: Setting, runner: Runner, *, scores: bool) -> list[bytes]:
+        """Return the line that `predict` writes for each row, in the input's order, from the first repeat's folds."""
+        costs, betas = [setting.cost or 1.0], [setting.beta or 0.0]
+        grid = self._grid._replace(methods=[setting.method], costs=costs, betas=betas)
+
+        def answer(fold: Fold, _threads: int) -> bytes:
+            train, test = map(self._block, fold.parts())
+            (trial,) = self._trials(grid, setting.alpha, fold, train, test, set())
+            predictor = Predictor(trial.scorer, probabilities=False, scores=scores, classes=None)
+            return bytes(predictor.lines(trial.scores))
+
+        folds, lines = self._folds[: self._plan.folds], np.empty(len(self._labels), object)
+        texts = run_folds(folds, [answer], runner, self._threads, self._processes(len(folds), 1))
+        for fold, text in zip(folds, texts, strict=True):
+            lines[fold.parts()[1]] = np.array(text.splitlines(keepends=True), object)
+        return list(lines)
+
+    def _processes(self, n_jobs: int, n_costs: int) -> int:
+        """Jobs need processes, as threads would share liblinear's rand()."""
         entries, n_classes = len(self._rows.indices), len(self._presence.rows)
-        if entries * n_jobs * len(self._grid.costs) * (n_classes - 1) < PARALLEL_ENTRIES:
+        if entries * n_jobs * n_costs * (n_classes - 1) < PARALLEL_ENTRIES:
             return 1
         per_feature = BYTES_PER_WEIGHT * n_classes + training.SOLVER_BYTES_PER_FEATURE
-        return workers_that_fit(threads, BYTES_PER_ENTRY * entries + per_feature * int(self._rows.indices.max()))
+        return workers_that_fit(self._threads, BYTES_PER_ENTRY * entries + per_feature * int(self._rows.indices.max()))
 
-    def _run_fold(self, alpha: float | None, fold: Fold, _threads: int) -> tuple[dict[Setting, Measurement], set[str]]:
+    def _measure(self, alpha: float | None, fold: Fold, _threads: int) -> tuple[dict[Setting, Measurement], set[str]]:
         """Return the results by setting, and the solver's warnings."""
         train, test = map(self._block, fold.parts())
-        presence = self._presence.without(presence_of(test.labels, test.rows))
-        self._check_fold(fold, presence, test)
         warnings: set[str] = set()
-        if alpha is None:
-            return dict(self._plain_svm(train, test, warnings)), warnings
-        return dict(self._nbsvm(alpha, presence, train, test, warnings)), warnings
+        trials, truth = self._trials(self._grid, alpha, fold, train, test, warnings), test.classes()
+        results = {setting: measure(self._plan.metric, scorer, truth, scores) for setting, scorer, scores in trials}
+        return results, warnings
 
     def _block(self, chosen: Array) -> Block:
         return Block(self._name, chosen + 1, self._labels[chosen].astype(np.float64), self._rows.take(chosen))
 
-    def _check_fold(self, fold: Fold, presence: Presence, test: Block) -> None:
-        if len(presence.rows) < 2:
+    def _check_fold(self, fold: Fold, train: Block, test: Block) -> None:
+        if (train.labels == train.labels[0]).all():
             cause = f"fold {fold.number + 1} holds out every row but those of one class. Add rows of the other classes."
             raise InputError(self._name, None, cause)
-        if self._plan.metric in TWO_CLASS_METRICS and len(set(test.labels.tolist())) < 2:
+        if self._plan.metric in TWO_CLASS_METRICS and (test.labels == test.labels[0]).all():
             cause = f"fold {fold.number + 1} has rows of one class only, and so no {self._plan.metric}."
             raise InputError(self._name, None, f"{cause} Lower --folds, or use another --metric.")
 
-    def _nbsvm(
-        self, alpha: float, presence: Presence, train: Block, test: Block, warnings: set[str]
-    ) -> Iterator[tuple[Setting, Measurement]]:
-        ratios = ClassRatios(self._name, presence, alpha=alpha).whole()
-        scaling, betas = Scaling(ratios, self._grid.norm), self._grid.betas
-        for cost, model in self._models(train, scaling, warnings):
-            sweep = BetaSweep(model, scaling, betas)
-            for beta, result in zip(betas, sweep.results(self._plan.metric, sweep.end_scores(test)), strict=True):
-                yield Setting("nbsvm", alpha, cost, beta), result
-        if self._grid.baseline:
-            scorer = Scorer(_naive_bayes(presence), Scaling(ratios, "none"))
-            yield Setting("mnb", alpha, None, None), self._judge(scorer, test)
+    def _trials(
+        self, grid: Grid, alpha: float | None, fold: Fold, train: Block, test: Block, warnings: set[str]
+    ) -> Iterator[Trial]:
+        self._check_fold(fold, train, test)
+        if alpha is None:
+            if self._rows.values is None:
+                unit = grid.norm != "none"
+                train, test = (block._replace(rows=binarized(block.rows, unit=unit)) for block in (train, test))
+            for cost, model in self._models(grid, train, None, warnings):
+                scorer = Scorer(model)
+                yield Trial(Setting("svm", None, cost, None), scorer, scorer.scores(test))
+            return
+        if "nbsvm" in grid.methods:
+            presence = self._presence.without(presence_of(test.labels, test.rows))
+            scaling = Scaling(ClassRatios(self._name, presence, alpha=alpha).whole(), grid.norm, grid.keep_values)
+            for cost, model in self._models(grid, train, scaling, warnings):
+                sweep = BetaSweep(model, scaling, grid.betas)
+                ends = sweep.end_scores(test)
+                yield from (Trial(Setting("nbsvm", alpha, cost, b), sweep.scorer, ends.at(b)) for b in grid.betas)
+        if "mnb" in grid.methods:
+            scorer = Scorer(ClassSums().add(train.classes(), train.rows).model(self._name, alpha))
+            yield Trial(Setting("mnb", alpha, None, None), scorer, scorer.scores(test))
 
-    def _plain_svm(self, train: Block, test: Block, warnings: set[str]) -> Iterator[tuple[Setting, Measurement]]:
-        unit = self._grid.norm != "none"
-        train, test = (block._replace(rows=binarized(block.rows, unit=unit)) for block in (train, test))
-        for cost, model in self._models(train, None, warnings):
-            yield Setting("svm", None, cost, None), self._judge(Scorer(model), test)
-
-    def _models(self, train: Block, scaling: Scaling | None, warnings: set[str]) -> Iterator[tuple[float, LinearModel]]:
+    def _models(
+        self, grid: Grid, train: Block, scaling: Scaling | None, warnings: set[str]
+    ) -> Iterator[tuple[float, LinearModel]]:
         rows = training.read_training_set(_InMemory(self._name, train), self._settings, scaling)
-        for cost in self._grid.costs:
+        for cost in grid.costs:
             messages: list[str] = []
             yield cost, training.train(rows, self._settings._replace(cost=cost, warnings=messages), scaling)
-            warnings.update(f"at cost {cost:g}, liblinear says: {warning}" for warning in messages)
-
-    def _judge(self, scorer: Scorer, test: Block) -> Measurement:
-        return measure(self._plan.metric, scorer, test.classes(), scorer.scores(test))
-
-
-def _naive_bayes(presence: Presence) -> LinearModel:
-    """Return multinomial Naive Bayes as a model over r * f: every weight is 1, and the bias is the prior's log odds."""
-    labels = sorted(presence.rows, reverse=True)
-    n_rows = np.array([presence.rows[label] for label in (labels if len(labels) > 2 else labels[:1])])
-    weights = np.ones((int(presence.features[-1]) + 2, len(n_rows)))
-    weights[-1] = np.log(n_rows / (presence.rows.total() - n_rows))
-    return LinearModel(0, tuple(labels), weights, bias=1.0)
+            warnings.update(f"at cost {cost:g}, liblinear says: {message}" for message in messages)

@@ -56,6 +56,10 @@ class Predictor:
         labels = self._scorer.model.labels
         return scores.take(np.argsort(labels), axis=1) if len(labels) > 2 else self._scorer.oriented(scores)
 
+    def lines(self, scores: Array) -> bytes | memoryview:
+        """Return the output for rows that have been scored already."""
+        return self._format(self._scorer.decide(scores), self._details(scores))
+
     def _format(self, answers: Array, details: Array) -> bytes | memoryview:
         digits = 6 if self._probabilities else 17
         if self._named:

@@ -19,7 +19,8 @@ class StageRunner(Runner):
     def train(self, data: "SvmlightInput", settings: "SolverSettings", scaling: "Scaling | None") -> "LinearModel":
         from nbsvm_cli.stages.training import read_training_set, stamped, train
 
-        return stamped(train(read_training_set(data, settings, scaling), settings, scaling, data.threads), scaling)
+        rows = read_training_set(data, settings, scaling)
+        return stamped(data.name, train(rows, settings, scaling, data.threads), rows.kinds, scaling)
 
     def learn_vocabulary(self, learner: "Learner", data: "TextInput", vocab: str, output: str) -> None:
         """Save the data's vocabulary, and write its rows."""

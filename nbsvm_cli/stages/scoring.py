@@ -7,13 +7,15 @@ import numpy as np
 from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.liblinear_model import ONE_CLASS, REGRESSION, LinearModel, is_classifier
+from nbsvm_cli.formats.marks import form_of, mark_of
 from nbsvm_cli.formats.ratio_file import Ratios
 from nbsvm_cli.formats.svmlight import Block
 from nbsvm_cli.stages import _scoring
+from nbsvm_cli.stages.row_checks import ScoringCheck
 from nbsvm_cli.weighting.ratios import Scaling, row_factors
 
 
-def scaling_for(model: LinearModel, ratios: Ratios | None, norm: str | None) -> Scaling | None:
+def scaling_for(model: LinearModel, ratios: Ratios | None, norm: str | None, keep_values: bool) -> Scaling | None:
     """Return the scaling to score with, which must be the one that the model records."""
     stamp = model.stamp
     if ratios is None:
@@ -22,13 +24,19 @@ def scaling_for(model: LinearModel, ratios: Ratios | None, norm: str | None) -> 
                 "the model was trained with --lcr. Give the same ratio file with --lcr, and unscaled data."
             )
         return None
-    scaling = Scaling(ratios, norm or (stamp.norm if stamp else "after"))
-    if stamp and stamp.checksum != scaling.checksum:
-        raise NbsvmError(
-            "the model was trained with other ratios. Give --lcr the file that `train` had, or train again."
-        )
-    if stamp and stamp.norm != scaling.norm:
-        raise NbsvmError(f"the model was trained with --norm {stamp.norm}. Leave --norm out.")
+    if model.is_naive_bayes:
+        raise NbsvmError("the model is from `train --mnb`, and takes unscaled rows. Leave --lcr out.")
+    scaling = Scaling(ratios, norm or "after", keep_values)
+    if mark := (mark_of(stamp) if stamp else model.mark):
+        scaling = Scaling(ratios, *form_of(mark))
+        if mark_of(scaling.stamp) != mark or stamp not in (None, scaling.stamp):
+            raise NbsvmError(
+                "the model was trained with other ratios. Give --lcr the file that scaled its rows, or train again."
+            )
+        if norm not in (None, scaling.norm):
+            raise NbsvmError(f"the model was trained with --norm {scaling.norm}. Leave --norm out.")
+        if keep_values and not scaling.keep_values:
+            raise NbsvmError("the model was trained without --keep-values. Leave it out.")
     if ratios.labels and not stamp:
         raise NbsvmError(
             "the ratios have a column per class, but the model was trained without them. Use `train --lcr`."
@@ -52,16 +60,19 @@ class Scorer:
 
     def __init__(self, model: LinearModel, scaling: Scaling | None = None) -> None:
         self.model, self._scaling = model, scaling
+        self._check = ScoringCheck(model.mark, scaling)
         self._labels = np.array(model.labels, np.int64)
         self._weights = model.feature_weights if scaling else np.ascontiguousarray(model.feature_weights)
         self._ratio_columns = ratio_columns(model, scaling.ratios) if scaling else None
 
     def scores(self, block: Block) -> Array:
+        self._check(block)
         products = self._scaled_sums(self._scaling, block.rows)[0] if self._scaling else block.rows.dot(self._weights)
         return _finite(block, products + self.model.intercepts)
 
     def scores_and_sums(self, block: Block) -> tuple[Array, Array]:
         """Return the scores, and what they would be without a bias if every weight were 1."""
+        self._check(block)
         rows = block.rows
         if self._scaling:
             products, sums = self._scaled_sums(self._scaling, rows)
@@ -74,7 +85,8 @@ class Scorer:
         """Return w . x and the sum of x, where x is r * f under the norm."""
         located = scaling.locate(rows)
         sums = np.zeros((len(rows), 3, self._weights.shape[1]))
-        entries = located.indptr, located.indices, scaling.features_of(located)
+        values = np.empty(0) if located.values is None else located.values
+        entries = located.indptr, located.indices, scaling.features_of(located), values
         _scoring.scaled_sums(*entries, scaling.ratios.values, self._ratio_columns, self._weights, sums)
         factors = inverse_root(sums[:, 2]) if scaling.norm == "after" else row_factors(scaling.norm, located, None)
         return sums[:, 0] * factors, sums[:, 1] * factors

@@ -1,13 +1,27 @@
 """Which rows go to the training part and which to the test part. `split`, `cv` and `sweep --folds` all ask here."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.core.sampling import linked_groups, scrambled, stratified_folds, stratified_split
+from nbsvm_cli.core.sampling import (
+    linked_groups,
+    numbered,
+    scrambled,
+    shuffled_parts,
+    strata_of,
+    stratified_folds,
+    stratified_split,
+)
 from nbsvm_cli.errors import InputError
+
+Labels = tuple[str, ...]
+
+SIZE_SLACK = 0.1  # of the smaller part: how far repeats may take a split from the size that was asked for
 
 
 class RowKeys(NamedTuple):
@@ -27,15 +41,33 @@ def row_fingerprints(rows: Rows) -> Array:
 
 
 def svmlight_keys(labels: Array, fingerprints: Array) -> RowKeys:
-    return RowKeys(np.unique(labels, return_inverse=True)[1], fingerprints)
+    return RowKeys(numbered(labels)[1], fingerprints)
+
+
+def label_strata(labels: Sequence[Labels], identity: Callable[[str], str]) -> Array:
+    """Return each row's stratum: its label, or the rarest of several. `identity` is equal for a label's spellings."""
+    n_rows = Counter(labels)
+    classes = {row: set(map(identity, row)) for row in n_rows}
+    support: Counter[str] = Counter()
+    for row, count in n_rows.items():
+        support.update(dict.fromkeys(classes[row], count))
+    rarest = {row: min(sorted(classes[row]), key=support.__getitem__, default=None) for row in n_rows}
+    return strata_of(list(map(rarest.__getitem__, labels)))
 
 
 class Splitter(NamedTuple):
-    """Rows with equal `groups` go to the same part."""
+    """Places rows, given in the input's order, so that those with equal `groups` are in the same part.
+
+    A row's part depends only on its position, the strata and the seed, and a repeat follows its first copy. So the
+    text and every svmlight form of a corpus are split alike, though different rows may repeat in them. That cannot
+    balance many or large groups. They are packed into even parts instead, where there is a --group column, where half
+    of the rows are repeats, and where the parts' sizes would be far off.
+    """
 
     name: str
     strata: Array
     groups: Array
+    has_group_column: bool
 
     @classmethod
     def of(cls, name: str, keys: RowKeys, *, split_repeats: bool) -> "Splitter":
@@ -48,11 +80,19 @@ class Splitter(NamedTuple):
                 "unless you give --split-repeats."
             )
             links.append(keys.fingerprints)
-        return cls(name, keys.strata, linked_groups(*links) if len(links) > 1 else links[0])
+        return cls(name, keys.strata, linked_groups(*links) if len(links) > 1 else links[0], keys.groups is not None)
 
     def split(self, test_size: float, seed: int) -> tuple[Array, Array]:
         """Return the training rows and the test rows, both shuffled."""
         self._check_groups(2, "two parts")
+        if not self._must_pack():
+            train, test = stratified_split(self.strata, test_size, seed)
+            is_test = self._following_first_copies(np.isin(np.arange(len(self.strata)), test))
+            untrained = ~np.isin(self.strata, self.strata[~is_test]) & np.isin(self.strata, self.strata[train])
+            is_test &= ~np.isin(self.groups, self.groups[untrained])
+            n_test, slack = np.count_nonzero(is_test), max(SIZE_SLACK * min(len(train), len(test)), 2)
+            if 0 < n_test < len(is_test) and abs(n_test - len(test)) <= slack:
+                return shuffled_parts(is_test, seed)
         return stratified_split(self.strata, test_size, seed, self.groups)
 
     def deal(self, folds: int, seed: int) -> Array:
@@ -61,7 +101,18 @@ class Splitter(NamedTuple):
             cause = f"it has {len(self.strata)} rows, too few for {folds} folds. Lower --folds."
             raise InputError(self.name, None, cause)
         self._check_groups(folds, f"{folds} folds")
+        if not self._must_pack():
+            fold_of = self._following_first_copies(stratified_folds(self.strata, folds, seed))
+            if np.bincount(fold_of, minlength=folds).all():
+                return fold_of
         return stratified_folds(self.strata, folds, seed, self.groups)
+
+    def _must_pack(self) -> bool:
+        return self.has_group_column or 2 * int(np.count_nonzero(np.bincount(self.groups))) <= len(self.groups)
+
+    def _following_first_copies(self, parts: Array) -> Array:
+        first, group_of = numbered(self.groups)
+        return parts[first[group_of]]
 
     def _check_groups(self, count: int, parts: str) -> None:
         if (n_groups := np.count_nonzero(np.bincount(self.groups))) < count:

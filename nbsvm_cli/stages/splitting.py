@@ -17,8 +17,9 @@ from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents
 from nbsvm_cli.formats.documents.writing import format_of_output
 from nbsvm_cli.formats.files import Buffered, name_of, read_blocks, read_whole
-from nbsvm_cli.formats.svmlight import SvmlightInput, is_svmlight, no_rows
-from nbsvm_cli.stages.splitter import RowKeys, row_fingerprints, svmlight_keys
+from nbsvm_cli.formats.svmlight import Block, SvmlightInput, is_svmlight, no_rows
+from nbsvm_cli.stages.row_checks import LEAK, RowKinds
+from nbsvm_cli.stages.splitter import RowKeys, label_strata, row_fingerprints, svmlight_keys
 from nbsvm_cli.text.labels import identity
 from nbsvm_cli.text.repeats import fingerprints
 
@@ -41,7 +42,7 @@ class SplitInput(NamedTuple):
 def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: int) -> SplitInput:
     """Read svmlight, unless the file's name, its first row or the options say that it is text."""
     if os.path.isdir(path):
-        records = _folder_records(list(TextInput([path], options).batches()))
+        records = _folder_records(list(TextInput([path], options).batches()), options)
     else:
         source = read_whole(path)
         svmlight = zero_based or _SVMLIGHT_NAME.search(path) or is_svmlight(source)
@@ -59,9 +60,13 @@ def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: 
 def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> SplitInput:
     blocks = list(read_blocks(source))
     reader = SvmlightInput([source], zero_based, threads)
-    parts = list(
-        reader.map_file(reader.name, blocks, lambda block: (block.lines, block.labels, row_fingerprints(block.rows)))
-    )
+
+    def summary(block: Block) -> tuple[Array, Array, Array]:
+        advice = f"{LEAK} Split the unscaled rows, and run `calc-lcr` on the training part alone."
+        RowKinds(block.marks).refuse_scaled(block.name, advice)
+        return block.lines, block.labels, row_fingerprints(block.rows)
+
+    parts = list(reader.map_file(reader.name, blocks, summary))
     if not parts:
         raise no_rows(reader.name)
     lines = [line for block in blocks for line in (block or b"").splitlines()]
@@ -72,22 +77,21 @@ def _svmlight_records(source: Buffered, zero_based: bool, threads: int) -> Split
 
 def _text_records(source: Buffered, options: TextOptions) -> SplitInput:
     documents = list(TextInput([source], options, purpose="learn", whole=True).batches())
-    return SplitInput(_keys(documents), documents=documents)
+    return SplitInput(_keys(documents, options), documents=documents)
 
 
-def _folder_records(documents: list[Documents]) -> SplitInput:
+def _folder_records(documents: list[Documents], options: TextOptions) -> SplitInput:
     """A folder's documents become `label TAB text` lines."""
     pairs = chain.from_iterable(zip(batch.labels, batch.texts, strict=True) for batch in documents)
     rows = [
         f"{labels[0] if labels else 0}\t{' '.join(text.split())}".encode(errors="replace") for labels, text in pairs
     ]
-    return SplitInput(_keys(documents), rows)
+    return SplitInput(_keys(documents, options), rows)
 
 
-def _keys(documents: list[Documents]) -> RowKeys:
-    labels = [row for batch in documents for row in batch.labels]
-    identities = {row: frozenset(map(identity, row or ())) for row in set(labels)}
+def _keys(documents: list[Documents], options: TextOptions) -> RowKeys:
+    labels = [row or () for batch in documents for row in batch.labels]
     texts = [text for batch in documents for text in batch.texts]
     names = [name for batch in documents for name in batch.groups or ()]
     groups = strata_of([name or row for row, name in enumerate(names)]) if names else None  # "" is in no group
-    return RowKeys(strata_of([identities[row] for row in labels]), fingerprints(texts), groups)
+    return RowKeys(label_strata(labels, str if options.exact_labels else identity), fingerprints(texts), groups)

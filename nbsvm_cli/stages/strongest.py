@@ -13,11 +13,9 @@ from nbsvm_cli.stages.scoring import ratio_columns
 from nbsvm_cli.stages.vectorizing import Vectorizer
 from nbsvm_cli.weighting.ratios import Scaling
 
-ONE_SIDED = 0.9
-
 
 def strongest_features(
-    model: LinearModel, scaling: Scaling | None, vectorizer: Vectorizer | None, top: int
+    name: str, model: LinearModel, scaling: Scaling | None, vectorizer: Vectorizer | None, top: int
 ) -> Iterator[tuple[str, list[tuple[str, float]]]]:
     """Yield each class with the features that speak most for it. Without a vocabulary, both go by their numbers."""
     if vectorizer and model.n_features > len(vectorizer.vocabulary):
@@ -25,8 +23,10 @@ def strongest_features(
             f"the model has {model.n_features:,} features, and --names only {len(vectorizer.vocabulary):,}. "
             "Give the vocabulary that the training data was made with."
         )
-    if not scaling:
-        _warn_if_scaled(model)
+    if model.mark and not scaling:
+        progress.warn(f"{name}: it was trained on rows from `data2lcr`, whose ratios carry the signs. Give its --lcr.")
+    if model.is_naive_bayes and len(model.labels) > 2:  # only the differences between log-probabilities matter
+        model = model._replace(weights=model.weights - model.weights.mean(axis=1, keepdims=True))
     names = class_names(model, vectorizer.classes) if vectorizer and model.labels else {}
     for label, weights in _class_weights(model, scaling):
         speaking = np.flatnonzero(weights > 0)
@@ -53,11 +53,3 @@ def _class_weights(model: LinearModel, scaling: Scaling | None) -> Iterator[tupl
             ratios[features] = scaling.ratios.values[: len(features), columns[column]]
             weights *= ratios
         yield label, weights
-
-
-def _warn_if_scaled(model: LinearModel) -> None:
-    """Over `data2lcr`'s rows, the ratios carry the signs, and nearly all weights have the same one."""
-    weights = model.feature_weights
-    raising, lowering = np.count_nonzero(weights > 0), np.count_nonzero(weights < 0)
-    if len(model.labels) == 2 and max(raising, lowering) > ONE_SIDED * (raising + lowering):
-        progress.warn("nearly all weights have one sign. If the training rows came from `data2lcr`, give its --lcr.")

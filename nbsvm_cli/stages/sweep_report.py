@@ -1,5 +1,7 @@
 """What `sweep` prints and draws. Accuracy is in percent, except in JSON, and other metrics go from 0 to 1."""
 
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -38,6 +40,20 @@ class SweepReport(NamedTuple):
         if column in (self.metric, "sd"):
             return f"{self._scale * value:g}"
         return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The best row of the method that was asked for, which is the first row's. Of equals, it is the earliest."""
+        rows = [row for row in self.rows if row.get("method") == self.rows[0].get("method")]
+        return max(rows, key=lambda row: row[self.metric])
+
+    def best_lines(self) -> list[str]:
+        """Return the best row as assignments that both make and a shell can read. Tags are quoted for the shell."""
+        columns = [
+            column for column in ("method", "alpha", "cost", "beta", self.metric) if self.best.get(column) is not None
+        ]
+        values = {column: self._cell(column, self.best[column]) for column in columns} | dict(self.tags)
+        return [f"{re.sub('[^A-Za-z0-9_]', '_', name)}={shlex.quote(value)}" for name, value in values.items()]
 
     def json(self) -> str:
         import json

@@ -16,6 +16,7 @@ from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.weighting.interpolation import interpolate_scores, mean_sizes
 from nbsvm_cli.weighting.ratios import Scaling
 
+METHODS = ("nbsvm", "mnb", "svm")
 METRICS = ("accuracy", "macro-f1", "f1", "auc")
 TWO_CLASS_METRICS = ("f1", "auc")
 
@@ -33,23 +34,23 @@ class EndScores(NamedTuple):
 
     truth: Array
     svm: Array
-    bayes: Array
+    ratio_sums: Array
 
     def at(self, beta: float) -> Array:
-        return interpolate_scores(self.bayes, self.svm, beta)
+        return interpolate_scores(self.ratio_sums, self.svm, beta)
 
 
 class BetaSweep:
     def __init__(self, model: LinearModel, scaling: Scaling | None, betas: Sequence[float]) -> None:
         self._mean_sizes, self._betas = mean_sizes(model), betas
-        self._scorer = Scorer(model, scaling)
+        self.scorer = Scorer(model, scaling)
 
     def end_scores(self, block: Block) -> EndScores:
-        scores, sums = self._scorer.scores_and_sums(block)
+        scores, sums = self.scorer.scores_and_sums(block)
         return EndScores(block.classes(), scores, sums * self._mean_sizes)
 
     def results(self, metric: str, ends: EndScores) -> list[Measurement]:
-        return [measure(metric, self._scorer, ends.truth, ends.at(beta)) for beta in self._betas]
+        return [measure(metric, self.scorer, ends.truth, ends.at(beta)) for beta in self._betas]
 
     def over(self, data: SvmlightInput, metric: str, runner: Runner) -> list[Measurement]:
         """Return a result for each beta. Accuracy streams, and the other metrics hold every row's scores."""
@@ -62,7 +63,7 @@ class BetaSweep:
         if not ends.truth.any():
             raise unlabelled_error(data.name)
         labels = set(ends.truth.tolist())
-        check_metric(data.name, metric, labels.union(self._scorer.model.labels))
+        check_metric(data.name, metric, labels.union(self.scorer.model.labels))
         if metric == "auc" and len(labels) < 2:
             raise InputError(data.name, None, "auc needs rows of both classes. Use another --metric.")
         return self.results(metric, ends)

@@ -23,14 +23,13 @@ from nbsvm_cli.formats.liblinear_model import (
     CRAMMER_SINGER,
     REGRESSION,
     LinearModel,
-    RatioStamp,
     is_classifier,
     n_columns,
 )
 from nbsvm_cli.formats.svmlight import Block
 from nbsvm_cli.stages import liblinear
-from nbsvm_cli.stages.leaks import carries_own_ratios
 from nbsvm_cli.stages.liblinear import Nodes, Problem, SolverSettings
+from nbsvm_cli.stages.row_checks import LEAK, RowKinds, check_kept_values, check_magnitudes
 from nbsvm_cli.stages.scoring import check_ratio_labels
 from nbsvm_cli.weighting.ratios import Scaling, no_features, one_class_only
 
@@ -40,10 +39,7 @@ SOLVER_BYTES_PER_FEATURE = 64  # the primal solvers keep eight vectors as long a
 SOLVER_BYTES_PER_ROW = 80
 PARALLEL_ENTRIES = 4_000_000  # times the classes: below this, starting processes gains nothing
 SEARCH_SOLVERS = (0, 2, 11)
-LEAK_ADVICE = (
-    "The held-out labels went into the ratios, so the score would be too high. "
-    "Use `nbsvm sweep DATA --folds 10 --costs 0.1,1,10` on the unscaled rows, or `nbsvm cv` on the text."
-)
+LEAK_ADVICE = f"{LEAK} Use `nbsvm sweep DATA --folds 10 --costs 0.1,1,10` on the unscaled rows, or `nbsvm cv` on text."
 
 
 class Blocks(Protocol):
@@ -56,25 +52,24 @@ class Blocks(Protocol):
 
 
 class TrainingSet(NamedTuple):
-    """`located` holds each part's presence when the ratios differ by class, so that its nodes can be filled again."""
+    """`located` holds each part's unscaled rows when the ratios differ by class, to fill its nodes again."""
 
     name: str
     problem: Problem
     classes: list[int]  # as liblinear orders more than two: by first appearance
     entries: int
     located: list[Rows]
+    kinds: RowKinds
 
 
 def checked_labels(block: Block, solver: int) -> Array:
     """Return the block's labels, having refused the numbers that would crash the solver or make its result wrong."""
     labels = block.classes() if is_classifier(solver) else block.labels
-    advice = f"is over the limit of {MAX_MAGNITUDE:g} for training. Scale the data."
     if solver in REGRESSION and (huge := np.abs(labels) > MAX_MAGNITUDE).any():
-        raise block.error(int(huge.argmax()), f"label {labels[huge][0]:g} {advice}")
+        cause = f"label {labels[huge][0]:g} is over the limit of {MAX_MAGNITUDE:g} for training. Scale the data."
+        raise block.error(int(huge.argmax()), cause)
+    check_magnitudes(block)
     rows = block.rows
-    if rows.values is not None and max(rows.values.max(initial=0), -rows.values.min(initial=0)) > MAX_MAGNITUDE:
-        entry = int(np.argmax(np.abs(rows.values) > MAX_MAGNITUDE))
-        raise block.error(rows.row_of(entry), f"value {rows.values[entry]:g} {advice}")
     available = memory_limit()
     largest = min(MAX_TRAINING_INDEX, available // SOLVER_BYTES_PER_FEATURE)
     if rows.indices.max(initial=0) >= largest:
@@ -96,20 +91,23 @@ def read_training_set(data: Blocks, settings: SolverSettings, scaling: Scaling |
         )
     first_column = np.ascontiguousarray(scaling.ratios.values[:, 0]) if scaling else np.empty(0)
 
-    def prepare(block: Block) -> tuple[Array, Nodes, int, int, Rows | None]:
+    def prepare(block: Block) -> tuple[Array, Nodes, int, int, Rows | None, RowKinds]:
+        check_kept_values(block, scaling)
+        kinds = RowKinds.of(block)
         located = scaling.locate(block.rows) if scaling else None
         if scaling and located is not None:
             block = block._replace(rows=scaling.scale(located, first_column))
         labels, rows = checked_labels(block, settings.solver), block.rows
         width = int(rows.indices.max(initial=-1)) + 1
-        return labels, Nodes(rows, bias=settings.bias), width, len(rows.indices), located if by_class else None
+        return labels, Nodes(rows, bias=settings.bias), width, len(rows.indices), located if by_class else None, kinds
 
-    label_parts, parts, widths, sizes, located = zip(*data.map(prepare), strict=True)
+    label_parts, parts, widths, sizes, located, kinds = zip(*data.map(prepare), strict=True)
     labels = np.concatenate(label_parts)
     classes = list(dict.fromkeys(labels.tolist())) if is_classifier(settings.solver) else []
     check_classes_and_features(data.name, classes, max(widths), settings, scaling)
     problem = Problem(labels, parts, max(widths))
-    return TrainingSet(data.name, problem, classes, sum(sizes), list(located) if by_class else [])
+    unscaled = list(located) if by_class else []
+    return TrainingSet(data.name, problem, classes, sum(sizes), unscaled, RowKinds.merged(kinds))
 
 
 def check_classes_and_features(
@@ -123,7 +121,7 @@ def check_classes_and_features(
         check_ratio_labels(scaling.ratios, classes)
     check_table(n_features + 1, n_columns(settings.solver, len(classes)), bytes_each=16)
     for label in {label for label, _ in settings.class_weights}.difference(classes):
-        progress.warn(f"class label {label} specified in weight is not found")
+        progress.warn(f"{name}: class label {label} specified in weight is not found")
 
 
 def train(rows: TrainingSet, settings: SolverSettings, scaling: Scaling | None, threads: int = 1) -> LinearModel:
@@ -136,8 +134,11 @@ def train(rows: TrainingSet, settings: SolverSettings, scaling: Scaling | None, 
     return liblinear.train(rows.problem, settings)
 
 
-def stamped(model: LinearModel, scaling: Scaling | None) -> LinearModel:
-    return model._replace(stamp=RatioStamp(scaling.norm, scaling.checksum)) if scaling else model
+def stamped(name: str, model: LinearModel, kinds: RowKinds, scaling: Scaling | None) -> LinearModel:
+    """Record in the model how its rows were scaled, and warn if that lost their values."""
+    if scaling and not scaling.keep_values:
+        kinds.warn_of_lost_values(name)
+    return model._replace(stamp=scaling.stamp) if scaling else model._replace(mark=kinds.shared_mark)
 
 
 def _with_known_weights(settings: SolverSettings, rows: TrainingSet) -> SolverSettings:
@@ -200,18 +201,12 @@ def parameter_search(rows: TrainingSet, settings: SolverSettings, folds: int) ->
     return [f"Doing parameter search with {folds}-fold cross validation.", f"Best C = {cost:g} {best}"]
 
 
-def check_no_leak(rows: TrainingSet) -> None:
-    if carries_own_ratios(rows.problem):
-        cause = "the signs show that these rows come from `data2lcr`."
-        raise InputError(rows.name, None, f"{cause} {LEAK_ADVICE}")
-
-
 def _usable_folds(rows: TrainingSet, folds: int) -> int:
     n_rows = len(rows.problem.labels)
     if n_rows < 2:
         raise InputError(rows.name, None, "cross validation needs at least two rows.")
     if folds > n_rows:
-        progress.warn(f"more folds than rows: using {n_rows} folds (leave-one-out cross validation).")
+        progress.warn(f"{rows.name}: more folds than rows: using {n_rows} folds (leave-one-out cross validation).")
     if min(folds, n_rows) * n_rows > MAX_INDEX:  # liblinear multiplies them as C ints
         raise NbsvmError(f"folds x rows is over the limit of {MAX_INDEX:,}. Use fewer folds.")
     return min(folds, n_rows)

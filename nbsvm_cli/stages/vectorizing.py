@@ -15,19 +15,15 @@ from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.formats.files import is_replaced, open_output
 from nbsvm_cli.formats.svmlight import format_rows
+from nbsvm_cli.stages.text_rows import LabelNumbers, RowMaker
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.text.vocabulary import Vocabulary, VocabularyBuilder
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency, tfidf
 
 
-class RowMaker(Protocol):
-    """What a vocabulary file holds. `growth` is about how many times longer the rows are than the text."""
-
-    classes: Classes
-    growth: int
-
-    def svmlight_text(self, data: TextInput) -> Iterator[memoryview]: ...
+class StoredVectorizer(RowMaker, Protocol):
+    """What a vocabulary file holds."""
 
     def save(self, path: str) -> None: ...
 
@@ -37,7 +33,7 @@ class Learner(Protocol):
 
     labels: Counter[Labels | None]
 
-    def learn(self, data: TextInput) -> tuple[RowMaker, Iterator[memoryview]]:
+    def learn(self, data: TextInput) -> tuple[StoredVectorizer, Iterator[memoryview]]:
         """Return what was learnt, and the corpus's rows. It reads the corpus once, so that may be a pipe."""
 
     def counted(self, data: TextInput) -> Self:
@@ -46,7 +42,7 @@ class Learner(Protocol):
     def merged(self, later: Self) -> Self:
         """Take in the counts of the corpus's next part, and return self."""
 
-    def finish(self, data: TextInput) -> RowMaker: ...
+    def finish(self, data: TextInput) -> StoredVectorizer: ...
 
 
 class Vectorizer:
@@ -58,10 +54,8 @@ class Vectorizer:
         self.vocabulary, self.classes, self.idf = vocabulary, classes, idf
         self._idf_tables = None if idf is None else (idf, np.square(idf))
 
-    def svmlight_text(self, data: TextInput) -> Iterator[memoryview]:
-        return data.map(
-            lambda batch: self.format(self.classes.svmlight_labels(batch), self.vocabulary.count(batch.texts))
-        )
+    def svmlight_text(self, data: TextInput, label_numbers: LabelNumbers) -> Iterator[memoryview]:
+        return data.map(lambda batch: self.format(label_numbers(batch), self.vocabulary.count(batch.texts)))
 
     def format(self, labels: Array, counts: Rows) -> memoryview:
         rows = counts.sorted()
@@ -141,7 +135,7 @@ def learn_classes(labels: Counter[Labels | None], data: TextInput) -> Classes:
     return classes
 
 
-def save_with_rows(vectorizer: RowMaker, vocab: str, rows: Iterator[memoryview], output: str) -> None:
+def save_with_rows(vectorizer: StoredVectorizer, vocab: str, rows: Iterator[memoryview], output: str) -> None:
     with open_output(output) as stream:
         if stream.seekable() or is_replaced(output):  # a full disk then leaves the old rows with their old vocabulary
             stream.writelines(rows)

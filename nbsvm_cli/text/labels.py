@@ -147,9 +147,8 @@ class Classes:
                 f"the label {quote(labels[0])} has no number, as the training text had no labels. "
                 "Learn from labelled text; scdv-fit takes the rest with --unlabelled."
             )
-        if position is None:
-            known = label_checks.some_of(self.names)
-            raise ValueError(f"the label {quote(labels[0])} was not seen in training, whose labels are: {known}.")
+        if position is None:  # a number that no class has, so that the row counts as a miss
+            return int(max(self._by_number)) + 1 if self._by_number else len(self)
         return position
 
     def name_of(self, number: int) -> str | None:

@@ -1,4 +1,4 @@
-"""NBSVM's interpolation between the SVM's weights and Naive Bayes."""
+"""NBSVM's interpolation between the SVM's weights and equal weights, which give the sum of the ratios."""
 
 import numpy as np
 
@@ -21,6 +21,8 @@ def mean_sizes(model: LinearModel) -> Array:
         raise NbsvmError(
             "this is a regression or one-class model, and only a classifier's weights can be interpolated."
         )
+    if model.is_naive_bayes:
+        raise NbsvmError("the model is from `train --mnb`, and beta is for an SVM over the ratios. Leave beta out.")
     if model.beta is not None:
         raise NbsvmError(
             f"the model has been interpolated already, at beta {model.beta:g}, and doing so again would give another "

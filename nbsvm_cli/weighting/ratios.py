@@ -7,7 +7,7 @@ import numpy as np
 from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.core.table import KeyTable
 from nbsvm_cli.errors import InputError
-from nbsvm_cli.formats.ratio_file import Ratios
+from nbsvm_cli.formats.ratio_file import Ratios, RatioStamp
 
 
 def log_count_ratio(p: Array | float, q: Array | float, sum_p: Array | float, sum_q: Array | float) -> Array:
@@ -35,34 +35,40 @@ def no_features(name: str) -> InputError:
 def row_factors(norm: str, rows: Rows, squares: Array | None) -> Array:
     """Return what `norm` multiplies each row of r * f by, as (n_rows, 1 or n_columns).
 
-    `rows` hold f over the known features. Only `after` needs `squares`, the table of r ** 2.
+    `rows` hold f over the known features: presence, or the values that are kept. Only `after` needs `squares`, the
+    table of r ** 2.
     """
+    if norm == "none":
+        return np.ones((len(rows), 1))
+    squared = rows if rows.values is None else rows.with_values(np.square(rows.values))
     if norm == "after":
         assert squares is not None
-        return inverse_root(rows.dot(squares))
-    return inverse_root(rows.sizes)[:, None] if norm == "before" else np.ones((len(rows), 1))
+        return inverse_root(squared.dot(squares))
+    return inverse_root(rows.sizes if rows.values is None else np.bincount(rows.owners, squared.values, len(rows)))[
+        :, None
+    ]
 
 
 class Scaling:
-    """Turns rows into r * f, under a norm."""
+    """Turns rows into r * f, under a norm. f is a row's presence, or with `keep_values` its values."""
 
-    def __init__(self, ratios: Ratios, norm: str) -> None:
-        self.ratios, self.norm = ratios, norm
+    def __init__(self, ratios: Ratios, norm: str, keep_values: bool = False) -> None:
+        self.ratios, self.norm, self.keep_values = ratios, norm, keep_values
         gapless = ratios.features[-1] == len(ratios.features) - 1
         self._table = None if gapless else KeyTable.of(ratios.features)
 
     @cached_property
-    def checksum(self) -> str:
-        return self.ratios.checksum()
+    def stamp(self) -> RatioStamp:
+        return RatioStamp(self.norm, self.ratios.checksum(), self.keep_values)
 
     def locate(self, rows: Rows) -> Rows:
-        """Return f: the presence of the known features, numbered by their place among the ratios."""
-        presence = rows.with_values(None)
+        """Return f over the known features, which are numbered by their place among the ratios."""
+        rows = rows if self.keep_values else rows.with_values(None)
         if self._table:
-            return presence.renumbered(self._table.find(rows.indices))
+            return rows.renumbered(self._table.find(rows.indices))
         if rows.indices.max(initial=0) < len(self.ratios.features):
-            return presence
-        return presence.renumbered(np.where(rows.indices < len(self.ratios.features), rows.indices, np.int32(-1)))
+            return rows
+        return rows.renumbered(np.where(rows.indices < len(self.ratios.features), rows.indices, np.int32(-1)))
 
     def features_of(self, located: Rows) -> Array:
         """Undo `locate`'s numbering."""
@@ -72,9 +78,11 @@ class Scaling:
         """Return r * f under the features' own indices, for one column of the ratios."""
         values = ratios.take(located.indices)
         if self.norm != "none":
-            entries = Rows(located.indptr, np.arange(len(values), dtype=np.int32))
+            entries = Rows(located.indptr, np.arange(len(values), dtype=np.int32), located.values)
             squares = np.square(values)[:, None] if self.norm == "after" else None
             values *= np.repeat(row_factors(self.norm, entries, squares)[:, 0], located.sizes)
+        if located.values is not None:
+            values *= located.values
         return Rows(located.indptr, self.features_of(located), values)
 
     def apply(self, rows: Rows) -> Rows:

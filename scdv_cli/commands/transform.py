@@ -7,11 +7,9 @@ from nbsvm_cli.commands.options.text import text_options
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
-from nbsvm_cli.formats.sink import FileSink
+from nbsvm_cli.stages.text_rows import write_rows
 from scdv_cli.loading import load
-from scdv_cli.transforming import svmlight_text
-
-GROWTH = 64  # a row of vectors is about this many times as long as its text
+from scdv_cli.transforming import ScdvRows
 
 
 @click.command("scdv-transform", cls=ClusterCommand)
@@ -34,4 +32,4 @@ def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str
     scdv, classes, trained_reading, _ = load(model)
     classes.warn_if_renumbered()
     data = TextInput(text, reading.like(trained_reading), threads, known=classes.names, spelling=classes.spelling)
-    runner.write(FileSink(output), data, lambda part: svmlight_text(scdv, classes, part), growth=GROWTH)
+    write_rows(ScdvRows(scdv, classes), data, output, runner)

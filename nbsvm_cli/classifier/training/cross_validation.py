@@ -1,6 +1,5 @@
 """`cv`: every row's answer from a model that never saw it."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,11 +9,10 @@ from nbsvm_cli.classifier.corpus import Corpus
 from nbsvm_cli.classifier.judging import Judge, Judged, Listed
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.core.runner import Runner
-from nbsvm_cli.core.sampling import strata_of
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.measuring import Terms
 from nbsvm_cli.stages.folds import Fold, deal_folds, run_folds
-from nbsvm_cli.stages.splitter import Splitter
+from nbsvm_cli.stages.splitter import Splitter, label_strata
 
 MOST_CHARACTERS_TO_FORK = 16_000_000
 
@@ -49,10 +47,13 @@ class CrossValidation(NamedTuple):
                 yield Listed(places[self.corpus.origins[row]], self.corpus.texts[row], prediction, more)
 
 
-def corpus_folds(corpus: Corpus, count: int, repeats: int, seed: int) -> list[Fold]:
-    support = Counter(label for labels in corpus.labels for label in labels)
-    strata = strata_of([min(labels, key=support.__getitem__, default=-1) for labels in corpus.labels])
-    folds = deal_folds(Splitter(corpus.name, strata, corpus.groups), count, seed, repeats)
+def corpus_folds(corpus: Corpus, count: int, repeats: int, seed: int, *, has_group_column: bool) -> list[Fold]:
+    """Return the folds that `split` would cut from the input, for the corpus's own order of rows."""
+    input_order = np.argsort(corpus.origins)
+    names = {labels: tuple(corpus.classes.names[label] for label in labels) for labels in set(corpus.labels)}
+    strata = label_strata([names[corpus.labels[row]] for row in input_order.tolist()], corpus.classes.identity)
+    splitter = Splitter(corpus.name, strata, corpus.groups[input_order], has_group_column)
+    folds = deal_folds(splitter, count, seed, repeats, order=np.argsort(input_order))
     if not all(corpus.weights[fold.is_held_out].any() for fold in folds):
         raise InputError(corpus.name, None, "a fold has only rows of weight 0, and so no score. Lower --folds.")
     return folds

@@ -4,11 +4,12 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any
 
 import click
+from click.core import ParameterSource
 from click.shell_completion import CompletionItem
 
 from nbsvm_cli.commands.streams import outlive_stdout
@@ -70,6 +71,14 @@ class Command(click.Command):
             value = ctx.params.get(parameter.name or "")
             if parameter.type is kind and value is not None:
                 yield from [value] if isinstance(value, str) else value
+
+
+def refuse_given(names: Collection[str], reason: str) -> None:
+    """Refuse any of the running command's parameters with these names, unless it was left out."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        if parameter.name in names and context.get_parameter_source(parameter.name) != ParameterSource.DEFAULT:
+            raise click.UsageError(f"{parameter.opts[0]} {reason}")
 
 
 def check_files(inputs: list[str], outputs: list[str]) -> None:

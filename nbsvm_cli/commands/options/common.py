@@ -30,7 +30,7 @@ def inputs_argument(name: str) -> Decorator:
 output_option = click.option("-o", "--output", type=OUTPUT, default="-", help="Write to this file instead of stdout.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 positive_option = click.option(
-    "--positive", metavar="LABEL", help="The one of two classes that is to be found.  [default: the later in order]"
+    "--positive", metavar="LABEL", help="Of two classes, the positive one.  [default: the last in sorted order]"
 )
 threads_option = click.option(
     "--threads",
@@ -50,21 +50,31 @@ split_repeats_option = click.option(
 )
 zero_based_option = click.option("--zero-based", is_flag=True, help="The svmlight input numbers its features from 0.")
 svmlight_options = together(zero_based_option, threads_option)
-lcr_option = click.option("--lcr", type=INPUT, help="Scale the rows by these ratios while reading them.")
-names_option = click.option("--names", type=INPUT, help="Name the classes as this vocabulary or SCDV model does.")
+lcr_option = click.option(
+    "--lcr", type=INPUT, help="Scale the rows by this ratio file from `calc-lcr` while reading them."
+)
+names_option = click.option(
+    "--names", type=INPUT, help="Show class names from this vocabulary or SCDV model, not numbers."
+)
 
 
-def norm_option(default: str) -> Decorator:
-    return click.option(
-        "--norm",
-        type=click.Choice(NORMS),
-        help=f"Divide r * f by its length, by the length of f, or by nothing.  [default: {default}]",
+def scaling_options(default_norm: str) -> Decorator:
+    norm_help = (
+        "Bring each row to unit length after it is multiplied by the ratios, before that, or not at all.  "
+        f"[default: {default_norm}]"
+    )
+    keep_help = "Multiply the rows' values, such as tf-idf, by the ratios. Without this, every value counts as 1."
+    return together(
+        click.option("--norm", type=click.Choice(NORMS), help=norm_help),
+        click.option("--keep-values", is_flag=True, help=keep_help),
     )
 
 
-scoring_options = together(lcr_option, norm_option("as the model records, or after"))
+scoring_options = together(lcr_option, scaling_options("as the model records, or after"))
 beta_option = click.option(
-    "--beta", type=FRACTION, help="Interpolate a liblinear model with Naive Bayes first, as `model-modif` does."
+    "--beta",
+    type=FRACTION,
+    help="First move a liblinear model's weights towards their mean size: 1 keeps them, and 0 makes them all equal.",
 )
 
 
@@ -81,5 +91,10 @@ def tag_option(*columns: str) -> Decorator:
         return tags
 
     return click.option(
-        "--tag", "tags", multiple=True, callback=parse, metavar="KEY=VALUE", help="Add a constant to the results."
+        "--tag",
+        "tags",
+        multiple=True,
+        callback=parse,
+        metavar="KEY=VALUE",
+        help="Add a field with this name and value to the results.",
     )

@@ -11,7 +11,13 @@ from nbsvm_cli.core.limits import MAX_MAGNITUDE
 
 def solver_option(solvers: Iterable[int]) -> Decorator:
     kind = click.Choice(list(solvers))
-    return click.option("-s", "solver", type=kind, metavar="TYPE", help="liblinear's solver.  [default: 1]")
+    return click.option(
+        "-s",
+        "solver",
+        type=kind,
+        metavar="TYPE",
+        help="liblinear's solver, by its number in `train --help`.  [default: 1]",
+    )
 
 
 tolerance_option = click.option(
@@ -23,5 +29,5 @@ bias_option = click.option(
     type=NumberRange(-MAX_MAGNITUDE, MAX_MAGNITUDE),
     default=-1.0,
     metavar="BIAS",
-    help="If 0 or more, add a feature of this value.  [default: -1]",
+    help="If 0 or more, learn a bias, through a constant feature of this value.  [default: -1]",
 )

@@ -102,7 +102,26 @@ def test_stage_commands_give_the_same_bytes(nbsvm, on, shards, labels):
 def test_a_grid_gives_the_same_table_on_workers_with_several_threads(nbsvm, on, shards):
     shards((3, 1, 2))
     options = ("--folds", 4, "--costs", "1,10", "--baseline", "--json")
-    assert nbsvm("sweep", *SHARDS, *options, on) == nbsvm("sweep", "all.svm", *options)
+    assert nbsvm("sweep", *SHARDS, *options, "--answers", "there", on) == nbsvm(
+        "sweep", "all.svm", *options, "--answers", "here"
+    )
+    assert joined(["there"]) == joined(["here"])
+
+
+def test_naive_bayes_and_the_mark_of_scaled_rows_are_the_same(nbsvm, on, shards):
+    shards((1, -1))
+    assert nbsvm("train", "--mnb", *SHARDS, "-o", "-", on) == nbsvm("train", "--mnb", "all.svm", "-")
+    nbsvm("calc-lcr", 1, "all.svm", "-o", "lcr")
+    assert "not counts" in nbsvm.run("data2lcr", "lcr", *SHARDS, "-o", "*.new", on).stderr
+    nbsvm("train", "-s", 2, "part*.new", "model", on)
+    assert "unscaled counts" in nbsvm.fails("predict", "-", "model", input="1 1:1 2:1\n")
+
+
+def test_rows_of_unseen_classes_are_counted_over_all_shards(nbsvm, on, texts):
+    nbsvm("vectorize", "--save-vocab", "vocab", input="a\tw1\nb\tw2\n")
+    here, there = (nbsvm.run("vectorize", *TEXTS, "--vocab", "vocab", *more) for more in ([], [on]))
+    assert "training lacked: 'c'" in here.stderr
+    assert (there.stdout, there.stderr) == (here.stdout, here.stderr)
 
 
 def test_an_empty_shard_is_never_taken_for_the_model(nbsvm, on, shards):
@@ -163,6 +182,8 @@ def test_tuning_finds_the_same_model(nbsvm, on, texts):
         ((0, 1), "-s 0 -c 0.02 -B 2 -w0 2 -w1 0.5"),
         ((1, 0), "-s 2 -c 0.02 -B 1 -R --lcr lcr --norm before"),
         ((3, 1, 2), "-s 2 -c 0.01 -B 0.5 -w1 3 --lcr lcr"),
+        ((0, 1), "-s 2 -c 0.02 --lcr lcr --keep-values"),
+        ((3, 1, 2), "-s 2 -c 0.02 --lcr lcr --keep-values --norm before"),
     ],
 )
 def test_training_finds_liblinears_weights(nbsvm, on, shards, weights, labels, flags):
@@ -258,7 +279,7 @@ def test_an_interrupted_local_cluster_leaves_no_process(installed, work):
     Path("a.svm").write_text("1 1:1\n" * 100_000)  # more than a pipe holds
     command = ["nbsvm", "data2lcr", "lcr", "a.svm", "--scheduler", "local", "--threads", "1"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
-        assert run.stdout.readline() == b"1 1:1\n"
+        assert run.stdout.readline().rstrip() == b"1 1:1"
         children = psutil.Process(run.pid).children(recursive=True)
         run.terminate()
         assert run.communicate(timeout=60)[1] == b""

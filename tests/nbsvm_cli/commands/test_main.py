@@ -29,8 +29,8 @@ def bash(script):
 
 
 def test_the_blog_posts_script_runs_with_only_the_program_names_changed(nbsvm, installed, make_svmlight):
-    make_svmlight("train", (0, 1), rows=400)
-    make_svmlight("test", (0, 1), rows=200, seed=1)
+    nbsvm("data2binary", make_svmlight("real", (0, 1), rows=400), "-o", "train")
+    nbsvm("data2binary", make_svmlight("real", (0, 1), rows=200, seed=1), "-o", "test")
     printed = bash(BLOG_SCRIPT)
     table = [
         line.split() for line in nbsvm("sweep", "test.new", "train.new.model", "--betas", "0,.25,.5,1").splitlines()[1:]

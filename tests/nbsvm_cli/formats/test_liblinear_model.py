@@ -32,7 +32,7 @@ def test_a_stamp_that_is_cut_is_refused(nbsvm, cases):
         assert "<stdin>" in nbsvm.fails("model-modif", 1, input=model[:size]), size
 
 
-def test_swapped_arguments_and_our_own_files_are_named(nbsvm, cases, tickets):
-    assert "Is this a model file?" in nbsvm.fails("predict", cases / "clean.model", cases / "clean.svm")
+def test_rows_and_our_own_files_are_named(nbsvm, cases, tickets):
+    assert "Is this a model file?" in nbsvm.fails("predict", cases / "clean.svm", cases / "clean.svm")
     nbsvm("vectorize", tickets, "--save-vocab", "vocab")
     assert "not a liblinear model" in nbsvm.fails("predict", cases / "clean.svm", "vocab")

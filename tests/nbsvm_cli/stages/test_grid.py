@@ -1,6 +1,7 @@
 """`sweep --folds`, against a loop of the commands that it stands for."""
 
 import json
+import re
 import statistics
 
 import numpy as np
@@ -42,7 +43,8 @@ def test_a_grid_equals_the_loop_of_stage_commands(nbsvm, work, make_svmlight, la
 
 @pytest.mark.parametrize(("norm", "unit"), [("none", []), ("after", ["--unit"])])
 def test_the_baselines_are_a_plain_svm_and_multinomial_naive_bayes(nbsvm, work, make_svmlight, dense, norm, unit):
-    rows = (work / make_svmlight("data", (0, 1, 1, 1))).read_text()
+    rows = re.sub(r"\.\d+", "1", (work / make_svmlight("data", (0, 1, 1, 2))).read_text())  # counts
+    (work / "data").write_text(rows)
     found = results(nbsvm, "--folds", 2, "--baseline", "--costs", 0.1, "--alphas", 0.5, "--betas", 1, "--norm", norm)
     assert list(found) == [("nbsvm", 0.5, 0.1, 1), ("mnb", 0.5, None, None), ("svm", None, 0.1, None)]
     nbsvm("split", "-", "train", "test", "--folds", 2, "--fold", 1, input=rows)
@@ -94,8 +96,8 @@ def test_the_table_does_not_depend_on_the_number_of_processes(nbsvm, make_svmlig
 
 def test_the_solvers_warning_comes_once(nbsvm, make_svmlight):
     result = nbsvm.run("sweep", make_svmlight("data", (0, 1), rows=300), "--folds", 3, "-s", 3, "--costs", "0.01,1e4")
-    (warning,) = result.stderr.splitlines()
-    assert warning.startswith("Warning: at cost 10000, liblinear says: reaching max number of iterations")
+    _, warning = result.stderr.splitlines()
+    assert warning.startswith("Warning: data: at cost 10000, liblinear says: reaching max number of iterations")
 
 
 def test_a_class_of_one_row_is_missed_in_its_fold(nbsvm, work):
@@ -125,6 +127,47 @@ def test_what_cannot_be_cross_validated_is_refused(nbsvm, work, options, labels,
     assert cause in nbsvm.fails("sweep", "data", *options.split())
 
 
-def test_dense_values_are_pointed_to_train(nbsvm):
+def test_dense_values_are_pointed_to_the_svm(nbsvm):
     rows = "".join(f"{row % 2} 1:{row + 1} 2:-1\n" for row in range(8))
-    assert "train -v" in nbsvm.run("sweep", "-", "--folds", 2, input=rows).stderr
+    result = nbsvm.run("sweep", "-", "--folds", 2, "--baseline", input=rows)
+    assert "--method svm" in result.stderr
+    assert "leaves mnb out" in result.stderr
+    assert {line.split()[-1] for line in result.stdout.splitlines()[1:]} == {"nbsvm", "svm"}
+    assert "negative values" in nbsvm.fails("sweep", "-", "--folds", 2, "--method", "mnb", input=rows)
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (3, 1, 2)])
+@pytest.mark.parametrize(("method", "flags"), [("nbsvm", []), ("nbsvm", ["--keep-values"]), ("svm", []), ("mnb", [])])
+def test_held_out_answers_are_predicts_at_the_best_setting(nbsvm, work, make_svmlight, labels, method, flags):
+    rows = (work / make_svmlight("data", labels)).read_text().splitlines()
+    grid = ("--method", method, "--alphas", "0.25,2", "--costs", "0.01,1", "--betas", "0,0.5", *flags)
+    table = results(nbsvm, "--folds", 3, *grid, "--best", "best", "--answers", "answers", "--scores")
+    best = dict(line.split("=") for line in (work / "best").read_text().splitlines())
+    assert float(best["accuracy"]) == pytest.approx(100 * max(row["accuracy"] for row in table.values()), abs=1e-3)
+    answers = dict(zip(rows, (work / "answers").read_text().splitlines(), strict=True))
+    nbsvm("split", "data", "train", "test", "--folds", 3, "--fold", 2)
+    if method == "nbsvm":
+        nbsvm("calc-lcr", best["alpha"], "train", "-o", "lcr")
+        nbsvm("train", "-c", best["cost"], "--lcr", "lcr", *flags, "train", "model")
+        scoring = ["--lcr", "lcr", "--beta", best["beta"]]
+    else:
+        nbsvm(
+            "train",
+            *(["-c", best["cost"]] if method == "svm" else ["--mnb", "--alpha", best["alpha"]]),
+            "train",
+            "model",
+        )
+        scoring = []
+    expected = nbsvm("predict", "test", "model", "--scores", *scoring).splitlines()
+    for row, line in zip((work / "test").read_text().splitlines(), expected, strict=True):
+        ours, theirs = (np.array(text.partition("#")[0].split(), float) for text in (answers[row], line))
+        assert ours == pytest.approx(theirs, abs=1e-6)
+
+
+def test_the_best_setting_can_be_included_by_make(nbsvm, work, make_svmlight):
+    options = ("--folds", 2, "--betas", 0.5, "--costs", 3, "--metric", "macro-f1", "--tag", "ngrams=2")
+    nbsvm("sweep", make_svmlight("data", (0, 1)), *options, "--best", "best.mk", "--answers", "answers")
+    assert re.fullmatch(
+        r"method=nbsvm\nalpha=1\ncost=3\nbeta=0.5\nmacro_f1=0\.\d+\nngrams=2\n", (work / "best.mk").read_text()
+    )
+    assert set((work / "answers").read_text().splitlines()) == {"0", "1"}

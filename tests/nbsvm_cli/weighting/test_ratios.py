@@ -26,7 +26,7 @@ def test_blog_smoothing_gives_the_scripts_numbers(nbsvm, cases):
 def test_explicit_zero_is_absent_in_counting_and_in_rewriting(nbsvm, cases, work):
     assert_allclose(ratios(nbsvm, 1, cases / "same_explicit_zero.svm")[:, 0], RIGHT, atol=5e-4)
     (work / "lcr").write_text("1\t2\n3\t5\n")
-    assert nbsvm("data2lcr", "lcr", "--norm", "none", input="1 1:7 3:0\n") == "1 1:2\n"
+    assert nbsvm("data2lcr", "lcr", "--norm", "none", input="1 1:7 3:0\n").rstrip() == "1 1:2"
 
 
 def test_the_larger_of_two_positive_labels_is_the_positive_class(nbsvm, cases):
@@ -63,7 +63,7 @@ def test_several_files_count_as_one(nbsvm, work, cases):
 )
 def test_norms_ignore_values_and_unknown_features(nbsvm, work, norm, row):
     (work / "lcr").write_text("1\t3\n2\t-4\n")
-    assert nbsvm("data2lcr", "lcr", "--norm", norm, input="5 1:9 2:0.1 3:1\n") == f"5 {row}\n"
+    assert nbsvm("data2lcr", "lcr", "--norm", norm, input="5 1:9 2:0.1 3:1\n").rstrip() == f"5 {row}"
 
 
 def test_data2lcr_points_to_lcr_for_many_classes(nbsvm, cases):

@@ -51,8 +51,3 @@ def test_the_docs_example_runs_on_a_test_file_that_lacks_the_top_index(fitted, r
 def test_chunks_and_threads_change_nothing(fitted, nbsvm, monkeypatch):
     monkeypatch.setattr("scdv_cli.composer.CHUNK_VALUES", 50)
     assert nbsvm("scdv-transform", "scdv.model", "train.tsv", "--threads", 3) == (fitted / "train.svm").read_text()
-
-
-def test_unseen_label_is_refused(fitted, nbsvm):
-    message = nbsvm.fails("scdv-transform", "scdv.model", input="food\tsoup\nmusic\tmoon\n")
-    assert "<stdin>:2: the label 'music'" in message
