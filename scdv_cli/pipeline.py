@@ -31,7 +31,8 @@ def corpus_of(
     """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
     _warn_of_idle_options(given)
     # Each of these files has its own layout, and is read by the training text's column names only where it has them.
-    options = TextOptions(encoding=reading.encoding, trained={"text": reading.text, "label": reading.label or ""})
+    columns = {"text": reading.text, "label": reading.label or "", "optional": True}
+    options = TextOptions(encoding=reading.encoding, trained=columns)
     extra = TextInput(() if given.get("vectors") else given.get("unlabelled") or (), options, purpose="answer")
     extra_texts = (documents.texts for documents in extra.batches())
     return TokenCorpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads)

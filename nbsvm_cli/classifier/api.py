@@ -43,8 +43,8 @@ def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separat
     if not texts:
         raise ValueError("texts is empty, so there is nothing to learn from.")
     items = listed("labels", labels, len(texts))
-    lists = [list(item) if _is_list(item) else "?" for item in items[:SAMPLE_ROWS]]
-    parser = LabelParser(separator, multi_hot=LabelParser(None).multi_hot_length(lists))
+    lists = [item if isinstance(item, dict) else list(item) if _is_list(item) else "?" for item in items[:SAMPLE_ROWS]]
+    parser = LabelParser(separator).fitted(lists)
     parsed = [_labels(*pair, parser) for pair in enumerate(items)]
     batch = Documents("the training data", [None] * len(texts), texts, list(parsed))
     if weights is not None:

@@ -83,7 +83,7 @@ def read_corpus(data: TextInput, recipe: Recipe, places: list[str] | None = None
 
 def places_of(batch: Documents, data: TextInput) -> list[str]:
     """Return each row's id, or where it stands."""
-    prefix = f"{batch.name}:" if len(data.sources) > 1 else ""
+    prefix = f"{batch.name}:" if batch.name != data.name else ""
     return batch.ids or [f"{prefix}{line}" for line in batch.lines]
 
 

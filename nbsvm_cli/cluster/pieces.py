@@ -5,17 +5,19 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, TypeVar
 
 from nbsvm_cli.core.limits import MAX_LINE_BYTES
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.documents.blocks import with_last_line_end
+from nbsvm_cli.formats.documents.folders import list_folder, shards_among
 from nbsvm_cli.formats.documents.opening import Job, format_of, jobs_from_start, text_jobs
 from nbsvm_cli.formats.documents.reader import TextInput, run_job
 from nbsvm_cli.formats.documents.records import Documents, Reading, Skipped
 from nbsvm_cli.formats.files import (
     BLOCK_BYTES,
+    Input,
     name_of,
     open_input,
     path_of,
@@ -119,7 +121,7 @@ class Piece:
 def shards_of(data: SvmlightInput | TextInput) -> list[Piece]:
     """Return a piece for each whole shard."""
     shards = []
-    for source in data.sources:
+    for source in chain.from_iterable(_files_of(source, data) for source in data.sources):
         path = path_of(source)
         with reading(source):
             size = 0 if path == "-" else os.path.getsize(path)
@@ -128,6 +130,15 @@ def shards_of(data: SvmlightInput | TextInput) -> list[Piece]:
             raise InputError(name_of(source), None, "workers cannot read a pipe. With --scheduler, name the files.")
         shards.append(Piece(data._replace(sources=(), threads=1), path, real, size, _reading_of(data, path)))
     return shards
+
+
+def _files_of(source: Input, data: SvmlightInput | TextInput) -> list[Input]:
+    """Return the shards in a folder of tables, and any other input as it is."""
+    if isinstance(data, TextInput) and isinstance(source, str) and os.path.isdir(source):
+        return [os.path.join(source, path) for path in shards_among(source, list_folder(source), data.options)] or [
+            source
+        ]
+    return [source]
 
 
 def _reading_of(data: SvmlightInput | TextInput, path: str) -> Reading | None:

@@ -85,12 +85,14 @@ class ClusterRunner(StageRunner):
     def emit(self, sink: Sink, data: Data, produce: Producer, growth: int = 1) -> Iterator[Any]:
         if not is_pattern(sink.path):
             return sink.write(self._stream(data, produce, STREAMED_PIECE // growth))
-        targets = dict(zip(data.sources, map(os.path.abspath, shard_outputs(sink.path, data.sources)), strict=True))
+        shards = shards_of(data)
+        names = [shard.name for shard in shards]
+        targets = dict(zip(names, map(os.path.abspath, shard_outputs(sink.path, names)), strict=True))
 
         def write(shard: Piece) -> list[Any]:
             return list(sink.at(targets[shard.name]).write(produce(shard)))
 
-        return chain.from_iterable(self._run(data, write, shards_of(data)))
+        return chain.from_iterable(self._run(data, write, shards))
 
     def _stream(self, data: Data, produce: Producer, largest: int) -> Iterator[Any]:
         pieces = self.pieces(data, largest)

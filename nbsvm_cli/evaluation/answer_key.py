@@ -33,7 +33,7 @@ class AnswerKey:
             self._text = TextInput(sources, options, threads, "learn")
             written = self._read_text(self._text)
         named = {labels: tuple(map(self._named, labels)) for labels in set(written)}
-        self.classes = Classes.learn(map(named.__getitem__, written), exact=options.exact_labels)
+        self.classes = Classes.learn(map(named.__getitem__, written), exact=options.exact_labels, name=self.name)
         self.names = list(self.classes.names)  # and after them, the answers that are no row's label
         self._others: dict[str, int] = {}
         numbered = {labels: self.numbers(labels) for labels in named}
@@ -92,6 +92,6 @@ class AnswerKey:
         if not self._text or len(self._text.sources) > 1 or n_answers < len(self.truth) or None in self.lines:
             return None
         answered = list(chain.from_iterable(batch.lines for batch in self._text._replace(purpose="answer").batches()))
-        return (
-            np.searchsorted(np.array(answered), np.array(self.lines)).tolist() if len(answered) == n_answers else None
-        )
+        if len(answered) != n_answers or (np.diff(np.array(answered)) <= 0).any():  # each shard counts its lines anew
+            return None
+        return np.searchsorted(np.array(answered), np.array(self.lines)).tolist()

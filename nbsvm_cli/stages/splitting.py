@@ -42,7 +42,11 @@ class SplitInput(NamedTuple):
 def read_records(path: str, options: TextOptions, *, zero_based: bool, threads: int) -> SplitInput:
     """Read svmlight, unless the file's name, its first row or the options say that it is text."""
     if os.path.isdir(path):
-        records = _folder_records(list(TextInput([path], options).batches()), options)
+        documents = list(TextInput([path], options, whole=True).batches())
+        if documents[0].records and documents[0].records.layout.format == "folder":
+            records = _folder_records(documents, options)
+        else:  # the shards of a table
+            records = SplitInput(_keys(documents, options), documents=documents)
     else:
         source = read_whole(path)
         svmlight = zero_based or _SVMLIGHT_NAME.search(path) or is_svmlight(source)

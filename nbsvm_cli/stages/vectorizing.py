@@ -130,8 +130,8 @@ class VocabularyLearner:
 def learn_classes(labels: Counter[Labels | None], data: TextInput) -> Classes:
     if None in labels and len(labels) > 1:
         raise InputError(data.name, None, "some of this text has labels and some has none. Label all of it, or none.")
-    classes = Classes.learn(labels, exact=data.options.exact_labels)
-    classes.warn_if_renumbered()
+    classes = Classes.learn(labels, exact=data.options.exact_labels, name=data.name)
+    classes.warn_if_renumbered(data.name)
     return classes
 
 

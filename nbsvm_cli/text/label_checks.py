@@ -10,6 +10,7 @@ from nbsvm_cli.errors import InputError, quote
 
 FEWEST_ROWS_OF_IDS = 20
 FEWEST_SINGLE_ROWS = 6
+MOST_FRACTIONS = 10  # that are taken as classes: half stars have five, and quarters from 1 to 4 have nine
 SHOWN = 5
 SAMPLE = 2000  # labels, which are enough to tell what most of them look like
 _LIST_SEPARATORS = ",;|+&"
@@ -17,7 +18,7 @@ _ID_OR_TEXT = r"^\d+$|[0-9a-f-]{16}|@|\s.+\s"  # a row's number, a hash, an addr
 
 
 def some_of(labels: Sequence[str]) -> str:
-    return ", ".join(map(quote, labels[:SHOWN])) + ", ..." * (len(labels) > SHOWN)
+    return ", ".join(map(quote, labels[:SHOWN])) + (", ..." if len(labels) > SHOWN else "")
 
 
 def refuse_ids(name: str, rows: Mapping[str, int]) -> None:
@@ -37,23 +38,33 @@ def refuse_ids(name: str, rows: Mapping[str, int]) -> None:
         raise InputError(name, None, f"{cause}, so the labels look like ids or text. {advice}")
 
 
-def warn_of_single_rows(rows: Mapping[str, int]) -> None:
+def refuse_scores(name: str, rows: Mapping[str, int]) -> None:
+    """Refuse a column of many fractional numbers, such as mean ratings."""
+    labels = list(islice(rows, SAMPLE))
+    fractions = [label for label in labels if re.fullmatch(r"[+-]?\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?", label)]
+    if len(fractions) > MOST_FRACTIONS and 4 * len(fractions) > len(labels):
+        cause = f"the labels are scores and not classes: {len(rows):,} different numbers, such as {fractions[0]}."
+        advice = f"Round them to a few grades. To keep each as a class, give {option_name('exact_labels')}."
+        raise InputError(name, None, f"{cause} {advice}")
+
+
+def warn_of_single_rows(name: str, rows: Mapping[str, int]) -> None:
     singles = [label for label, count in rows.items() if count == 1]
     if len(singles) >= FEWEST_SINGLE_ROWS and 2 * len(singles) > len(rows):
         progress.warn(
-            f"{len(singles):,} of the {len(rows):,} classes have a single row, such as {quote(min(singles))}. "
+            f"{name}: {len(singles):,} of the {len(rows):,} classes have a single row, such as {quote(min(singles))}. "
             f"If that is not meant, check which column holds the labels, and {option_name('label_sep')}."
         )
 
 
-def warn_of_joined_labels(rows: Mapping[str, int]) -> None:
+def warn_of_joined_labels(name: str, rows: Mapping[str, int]) -> None:
     """Point out a character that joins other labels in most of the labels that hold it."""
     for separator in sorted({character for character in set("".join(rows)) if not character.isalnum()}):
         holders = list(islice((label for label in rows if separator in label), SAMPLE))
         joined = [label for label in holders if _joins_labels(label, separator, rows)]
         if 2 * len(joined) >= len(holders):
             advice = f"If it is several, give {option_name('label_sep', separator)}"
-            progress.warn(f"{quote(min(joined))} is read as one class. {advice}")
+            progress.warn(f"{name}: {quote(min(joined))} is read as one class. {advice}")
             return
 
 
@@ -65,17 +76,17 @@ def _joins_labels(label: str, separator: str, rows: Mapping[str, int]) -> bool:
     return (any if separator in _LIST_SEPARATORS else all)(part in rows for part in parts)
 
 
-def warn_of_slips(rows: Mapping[str, int], is_number: Callable[[str], bool]) -> None:
+def warn_of_slips(name: str, rows: Mapping[str, int], is_number: Callable[[str], bool]) -> None:
     """Point out classes that are probably typing slips or missing values. They stay classes."""
     marked = [(label, bare) for label in rows if (bare := label.strip(".,;:'\"")) != label]
     names = {label.casefold(): label for label in rows} if marked else {}
     slips = sorted((label, names[bare.casefold()]) for label, bare in marked if bare.casefold() in names)
     for label, other in slips[:SHOWN]:
-        progress.warn(f"the labels {quote(label)} and {quote(other)} are two classes. If they are one, edit either.")
+        progress.warn(f"{name}: {quote(label)} and {quote(other)} are two classes. If they are one, edit either.")
     words = list(islice((label for label in rows if not is_number(label)), SAMPLE))
     if (
         len(words) < SAMPLE
         and len(rows) - len(words) >= 2
         and sum(rows[word] for word in words) <= sum(rows.values()) / 5
     ):
-        progress.warn(f"the label {quote(min(words))} is no number, unlike most, so all labels are read as names.")
+        progress.warn(f"{name}: the label {quote(min(words))} is no number, unlike most, so all are read as names.")

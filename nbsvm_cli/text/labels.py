@@ -82,20 +82,26 @@ class Classes:
         return len(self.names)
 
     @classmethod
-    def learn(cls, labels: Iterable[Labels | None] | Mapping[Labels | None, int], *, exact: bool = False) -> "Classes":
+    def learn(
+        cls,
+        labels: Iterable[Labels | None] | Mapping[Labels | None, int],
+        *,
+        exact: bool = False,
+        name: str = "the input",
+    ) -> "Classes":
         """Return the classes of these rows, or counted rows. Of a label's spellings, the commonest names the class."""
-        return cls._from_counts(_rows_by_label(Counter(labels)), exact)
+        return cls._from_counts(name, _rows_by_label(Counter(labels)), exact)
 
     @classmethod
-    def _from_counts(cls, counts: dict[str, int], exact: bool) -> "Classes":
-        counts = counts if exact else _merged(counts)
+    def _from_counts(cls, name: str, counts: dict[str, int], exact: bool) -> "Classes":
+        counts = counts if exact else _merged(name, counts)
         names = sorted(counts)
         if (numbers := _as_numbers(names)) is None:
-            label_checks.warn_of_slips(counts, lambda label: _as_number(label) is not None)
+            label_checks.warn_of_slips(name, counts, lambda label: _as_number(label) is not None)
         else:
             names = [names[position] for position in np.argsort(numbers, kind="stable").tolist()]
         if numbers is None or all(map(float.is_integer, numbers)):  # fractions are for regression
-            label_checks.warn_of_single_rows(counts)
+            label_checks.warn_of_single_rows(name, counts)
         return cls(names, "exact" if exact else "loose")
 
     @cached_property
@@ -157,13 +163,13 @@ class Classes:
             return self._by_number.get(number, str(number))
         return self.names[number] if 0 <= number < len(self) else None
 
-    def warn_if_renumbered(self) -> None:
+    def warn_if_renumbered(self, name: str) -> None:
         """Say so if labels that are all numbers cannot stand for themselves in an svmlight file."""
         if not self.numeric and (numbers := _as_numbers(self.names)):
             second = next(place for place in range(1, len(self)) if numbers[place] == numbers[place - 1])
             progress.warn(
-                f"the labels {quote(self.names[second - 1])} and {quote(self.names[second])} are two classes but one "
-                "number, so the classes are numbered from 0. --names gives them back."
+                f"{name}: the labels {quote(self.names[second - 1])} and {quote(self.names[second])} are two classes "
+                "but one number, so the classes are numbered from 0. --names gives them back."
             )
 
     def to_stored(self) -> dict[str, Any]:
@@ -182,7 +188,7 @@ def _rows_by_label(counts: Mapping[Labels | None, int]) -> dict[str, int]:
     return rows
 
 
-def _merged(counts: dict[str, int]) -> dict[str, int]:
+def _merged(name: str, counts: dict[str, int]) -> dict[str, int]:
     """Return the rows of each class under its commonest spelling, and report the other spellings."""
     if len(set(map(identity, counts))) == len(counts):
         return counts
@@ -190,10 +196,10 @@ def _merged(counts: dict[str, int]) -> dict[str, int]:
     merged: Counter[str] = Counter()
     merges = []
     for label in sorted(counts, key=lambda label: (-counts[label], len(label), label.swapcase())):
-        name = names.setdefault(identity(label), label)
-        merged[name] += counts[label]
-        if name != label:
-            merges.append((label, name, counts[label]))
+        commonest = names.setdefault(identity(label), label)
+        merged[commonest] += counts[label]
+        if commonest != label:
+            merges.append((name, label, commonest, counts[label]))
     warn_of_merges(merges, f"To keep them apart, give {option_name('exact_labels')}.")
     return merged
 
@@ -209,11 +215,13 @@ def training_classes(name: str, counts: Counter[Labels | None], options: TextOpt
     """Return the classes that `fit` learns from these counted rows, and whether rows have any number of labels."""
     one_each = all(len(labels or ()) == 1 for labels in counts)
     multi, rows = bool(options.label_sep) or not one_each, _rows_by_label(counts)
+    if one_each and not options.exact_labels:
+        label_checks.refuse_scores(name, rows)
     if one_each and not options.label:
         label_checks.refuse_ids(name, rows)
     if not multi:
-        label_checks.warn_of_joined_labels(rows)
-    classes = Classes._from_counts(rows, options.exact_labels)
+        label_checks.warn_of_joined_labels(name, rows)
+    classes = Classes._from_counts(name, rows, options.exact_labels)
     check_classes(len(classes))
     return classes, multi
 

@@ -12,6 +12,7 @@ from nbsvm_cli.core.options import SEED
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Labels
+from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.text.labels import Classes
 from scdv_cli.model import save_model
 from scdv_cli.pipeline import corpus_of, fit_on_corpus
@@ -47,5 +48,5 @@ def command(
             yield documents.texts
 
     corpus = corpus_of(texts(), given, threads, reading)
-    classes = Classes.learn(labels, exact=reading.exact_labels)
+    classes = Classes.learn(labels, exact=reading.exact_labels, name=", ".join(map(name_of, text)))
     save_model(output, fit_on_corpus(corpus, given, threads, save_vectors), classes)

@@ -30,6 +30,6 @@ def command(model: str, text: tuple[str, ...], reading: TextOptions, output: str
       nbsvm scdv-transform scdv.model test.tsv | nbsvm predict - svm.model labels.txt
     """
     scdv, classes, trained_reading, _ = load(model)
-    classes.warn_if_renumbered()
+    classes.warn_if_renumbered(model)
     data = TextInput(text, reading.like(trained_reading), threads, known=classes.names, spelling=classes.spelling)
     write_rows(ScdvRows(scdv, classes), data, output, runner)

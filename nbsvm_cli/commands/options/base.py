@@ -85,7 +85,7 @@ def check_files(inputs: list[str], outputs: list[str]) -> None:
     """Refuse a missing input, stdin read twice, and an output that cannot be written or would destroy another file."""
     if sum(path in ("-", "/dev/stdin") for path in inputs) > 1:
         raise click.UsageError("two inputs are stdin (`-`, or left out). Name a file for one of them.")
-    read = {_regular_file(path, sys.stdin) for path in inputs} - {None}
+    read = {_regular_file(path, sys.stdin) for path in (*inputs, *_tables_in_folders(inputs))} - {None}
     stdout = _regular_file("-", sys.stdout)
     targets = [
         "-" if is_stdout(path) or (stdout and _regular_file(path, sys.stdout) == stdout) else os.path.realpath(path)
@@ -105,6 +105,13 @@ def check_files(inputs: list[str], outputs: list[str]) -> None:
         with reading(path):
             if path != "-":
                 os.stat(path)
+
+
+def _tables_in_folders(inputs: list[str]) -> Iterator[str]:
+    for folder in filter(os.path.isdir, inputs):
+        from nbsvm_cli.formats.documents.folders import is_table, list_folder
+
+        yield from (os.path.join(folder, path) for path in list_folder(folder) if is_table(path))
 
 
 def _regular_file(path: str, standard: Any) -> tuple[int, int] | None:

@@ -5,14 +5,12 @@ import datetime
 import io
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain, count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-from nbsvm_cli.errors import NbsvmError
 
 _FORMULA = re.compile(r"(?![+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\Z)(?:\s*[=+\-@]|[\t\r])")
 _BREAKS = re.compile("[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -33,6 +31,8 @@ class OutputTable(NamedTuple):
     typed: bool = False
     title: Sequence[Sequence[Any]] = ()
     sheet: str | None = None
+    schema: Any = None  # of the Parquet file that the columns came from
+    kind: Hashable = None  # which all parts of one file must share
 
     def values_at(self, place: int) -> Sequence[Any]:
         """Return a column as Python values."""
@@ -66,10 +66,9 @@ def listed(cells: Any) -> Sequence[Any]:
     """Return a column as a list, if it is a pyarrow array."""
     if not hasattr(cells, "to_pylist"):
         return cells
-    try:
-        return cells.to_pylist(maps_as_pydicts="lossy")
-    except (ValueError, OverflowError) as error:
-        raise NbsvmError(f"cannot read a Parquet column of the type {cells.type} ({error}). Make it text.") from None
+    from nbsvm_cli.formats.documents.arrow import python_values
+
+    return python_values(cells)
 
 
 def _number(cell: str | None) -> Any:

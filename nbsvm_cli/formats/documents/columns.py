@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nbsvm_cli.core.options import called_from_python
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.label_cells import LabelParser
 from nbsvm_cli.formats.documents.layout import Column, ColumnRoles, Purpose, TextOptions, plain
@@ -38,39 +39,48 @@ class Header:
         return [label] if plain(label) in self.plain else label.split(",")
 
     def wanted(self, options: TextOptions) -> tuple[Sequence[str], Sequence[str]]:
-        """Return the names of the text and label columns: the user's, or the model's if they are here, or the usual."""
-        text, label = options.trained.get("text", ()), self._label_names(options.trained.get("label", ""))
-        text = options.text or (text if text and all(map(self.named, text)) else ["text"])
+        """Return the names of the text and label columns: the user's, or the model's if any is here, or the usual."""
+
+        def trained(names: Sequence[str], usual: str) -> Sequence[str]:
+            fits = all if options.trained.get("optional") else any
+            return names if any(names) and fits(map(self.named, names)) else [usual]
+
+        text = options.text or trained(options.trained.get("text", ()), "text")
         if options.label:
             return text, self._label_names(options.label)
-        return text, label if options.trained.get("label") and all(map(self.named, label)) else ["label"]
+        return text, trained(self._label_names(options.trained.get("label", "")), "label")
 
     def choose(self, file: str, line: int | None, options: TextOptions, purpose: Purpose) -> ColumnRoles:
         """Return the columns to read, or raise an error that lists those there are."""
 
-        def required(name: str) -> Column:
-            if column := self.find(name):
-                return column
-            raise InputError(file, line, self.lacks(name))
+        def required(names: Sequence[str]) -> tuple[Column, ...]:
+            if missing := [name for name in names if not self.find(name)]:
+                of_model = len(names) > 1 and names[0] not in options.column_names()
+                raise InputError(file, line, self._lacks(missing, of_model))
+            return tuple(filter(None, map(self.find, names)))
 
         text_names, label_names = self.wanted(options)
-        text = tuple(map(required, text_names))
-        labelled = (
-            options.label or purpose == "learn" or plain(label_names[0]) in self.plain or self.named(label_names[0])
-        )
-        label = tuple(map(required, label_names)) if labelled else ()
+        text = required(text_names)
+        present = [plain(name) in self.plain or bool(self.named(name)) for name in label_names]
+        labelled = options.label or purpose == "learn" or (all(present) if purpose == "answer" else any(present))
+        label = required(label_names) if labelled else ()
         if both := set(text) & set(label):
             if options.label or purpose == "learn":
                 raise InputError(file, line, f"column {quote(min(both).name)} cannot be both the label and the text.")
             label = ()
-        others = (required(name) if name else None for name in (options.id, options.weight, options.group))
+        others = (required([name])[0] if name else None for name in (options.id, options.weight, options.group))
         return ColumnRoles(text, label, *others)
 
-    def lacks(self, name: str) -> str:
-        problem = "more than one" if plain(name) in self.plain else "no"
+    def _lacks(self, names: Sequence[str], of_model: bool) -> str:
+        problem = "more than one" if plain(names[0]) in self.plain else "no"
+        cause = f"{problem} column {' or '.join(map(quote, names))}"
+        listed = f"The columns are: {', '.join(map(quote, self.names[:30]))}."
+        if called_from_python.get():
+            return f"{cause}. {listed} Rename yours, or pass the column that holds the texts."
+        if of_model:
+            return f"{cause}, which the model was trained on. {listed} Rename yours, or give --text and --label."
         advice = ", such as --text doc.text" if self.nested else ", or give --no-header if this row is data"
-        listed = ", ".join(map(quote, self.names[:30]))
-        return f"{problem} column {quote(name)}. The columns are: {listed}. Name yours with --text and --label{advice}."
+        return f"{cause}. {listed} Name yours with --text and --label{advice}."
 
 
 def with_trained_numbers(options: TextOptions, sample: Sample, labels: LabelParser, purpose: Purpose) -> TextOptions:

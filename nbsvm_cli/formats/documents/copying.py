@@ -15,6 +15,7 @@ from nbsvm_cli.formats.documents.writing import (
     guarded,
     json_array,
     json_objects,
+    like,
     render,
     stacked,
     utf8,
@@ -69,7 +70,8 @@ def _objects(records: "Objects", rows: Sequence[int], more: OutputTable | None) 
     keys = [f'"{name}"' for name in names]
     for place, added in enumerate(json_objects(more._replace(names=names))):
         written = objects[place]
-        if rows[place] in records.blank:
+        if rows[place] in records.blank or records.is_unreadable(rows[place]):
+            objects[place] = written if rows[place] in records.blank else added
             continue
         if any(map(written.__contains__, keys)):
             unused = distinct_names(more.names, [*records.layout.names, *records.all_fields(rows[place])])
@@ -114,9 +116,8 @@ def copy_chosen(batches: Sequence[Documents], chosen: Sequence[int], asked: str 
     if asked in ("csv", "tsv") and records[0][0].layout.format in ("csv", "tsv", *_LINES):
         asked = None
     parts = [copy_rows(block, rows, asked) for block, rows in records]
+    parts = [like(parts[0], part) for part in parts]
     if isinstance(first := parts[0], Text):
-        if any(cast(Text, part).kind != first.kind for part in parts):
-            return file_bytes(parts)  # which refuses them
         written = [row for part in parts for row in cast(Text, part).rows]
         header = first.start.split(b"\n", records[0][0].layout.title_lines)[-1]
         return file_bytes([first._replace(rows=[written[row] for row in chosen], start=header)])
@@ -125,4 +126,8 @@ def copy_chosen(batches: Sequence[Documents], chosen: Sequence[int], asked: str 
 
 
 def _taken(cells: Sequence[object], rows: Sequence[int]) -> Sequence[object]:
-    return cells.take(rows) if hasattr(cells, "take") and rows else [cells[row] for row in rows]
+    if not hasattr(cells, "to_pylist"):
+        return [cells[row] for row in rows]
+    from nbsvm_cli.formats.documents.arrow import taken
+
+    return taken(cells, rows)

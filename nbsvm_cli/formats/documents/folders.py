@@ -1,4 +1,4 @@
-"""A folder of files, each a document labelled by the subfolder that holds it."""
+"""A folder: tables that are the shards of one data set, or documents that are labelled by their subfolders."""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.blocks import Utf8Stream, undecodable
-from nbsvm_cli.formats.documents.layout import Column, ColumnRoles, Layout, Purpose
+from nbsvm_cli.formats.documents.layout import BY_SUFFIX, Column, ColumnRoles, Layout, Purpose, TextOptions, suffix_of
 from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 from nbsvm_cli.formats.files import read_whole
 from nbsvm_cli.formats.files import reading as reading_file
@@ -42,10 +42,38 @@ class FolderRecords(BlockRecords):
         return self.paths if column == _FILE else self.texts
 
 
-def list_folder(folder: str, purpose: Purpose) -> tuple[Layout, list[str]]:
-    """Return the paths within a folder, in sorted order. Files beside the classes' folders are read only to answer."""
+def list_folder(folder: str) -> list[str]:
+    """Return the paths within a folder, in sorted order."""
     with reading_file(folder):
-        paths = [path[len(os.path.join(folder, "")) :] for path in _files(folder)]
+        return [path[len(os.path.join(folder, "")) :] for path in _files(folder)]
+
+
+def is_table(path: str) -> bool:
+    return suffix_of(path) in BY_SUFFIX
+
+
+def shards_among(folder: str, paths: list[str], options: TextOptions) -> list[str]:
+    """Return the files of a data set in shards, or none if each file is a document.
+
+    They are shards if --format says so, or if at least half are named as tables. Names such as _SUCCESS do not count.
+    """
+    paths = [path for path in paths if not os.path.basename(path).startswith("_")]
+    tables = list(filter(is_table, paths))
+    shards = tables if 2 * len(tables) >= len(paths) else paths if options.format else []
+    if options.format == "folder" or not shards:
+        if tables and not options.format:
+            progress.warn(f"{folder}: each file is read as one document, even the table {quote(tables[0])}.")
+        return []
+    if others := sorted(set(paths) - set(shards)):
+        progress.warn(f"{folder}: left out {len(others)} file(s) that are no tables, as {quote(others[0])}.")
+    if len(subfolders := sorted({path.partition(os.sep)[0] for path in shards if os.sep in path})) > 1:
+        both = f"the tables in {quote(subfolders[0])}, {quote(subfolders[1])} and any other subfolder"
+        progress.warn(f"{folder}: {both} are read as one. If each file is a document, give --format folder.")
+    return [path for path in shards if os.path.getsize(os.path.join(folder, path))] or shards[:1]
+
+
+def folder_layout(folder: str, paths: list[str], purpose: Purpose) -> tuple[Layout, list[str]]:
+    """Return the layout, and the documents' paths. Files beside the classes' folders are read only to answer."""
     labelled = [path for path in paths if os.sep in path and purpose != "answer"]
     if paths and not labelled and purpose == "learn":
         cause = "no labels: it has no subfolders. Put each class's files in a folder named for the class."

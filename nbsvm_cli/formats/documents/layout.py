@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from nbsvm_cli.errors import InputError
@@ -12,7 +12,7 @@ from nbsvm_cli.formats.files import COMPRESSED_SUFFIXES
 # learn: every row needs a label. convert: a file may have none. answer: labels are ignored, and empty rows are kept.
 Purpose = Literal["learn", "convert", "answer"]
 
-FORMATS = ("tsv", "csv", "jsonl", "json", "xlsx", "parquet", "fasttext", "label-first", "lines")
+FORMATS = ("tsv", "csv", "jsonl", "json", "xlsx", "parquet", "fasttext", "label-first", "lines", "folder")
 BY_SUFFIX = {
     **{".tsv": "tsv", ".tab": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "json"},
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), "xlsx"),
@@ -36,7 +36,7 @@ class TextOptions(NamedTuple):
     sheet: str | None = None
     skip_unlabelled: bool = False
     skip_bad: bool = False
-    # How a model's training text was read. It is taken where it fits the file and the user says nothing else.
+    # How a model's training text was read. The user's options override it.
     trained: Mapping[str, Any] = {}
 
     def column_names(self) -> list[str]:
@@ -98,7 +98,7 @@ class ColumnRoles(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """`format` is one of FORMATS, or "folder". "json" is an array of objects, and "xlsx" any workbook."""
+    """`format` is one of FORMATS: "json" is an array of objects, "xlsx" any workbook, "folder" a document a file."""
 
     format: str
     columns: ColumnRoles = ColumnRoles()
@@ -113,11 +113,12 @@ class Layout(NamedTuple):
     title: Sequence[Sequence[Any]] = ()  # a sheet's rows above its header
     sheet: str | None = None
     labels: frozenset[str] = frozenset()  # the label cells of the first rows
+    second_headers: Collection[tuple[str, str]] = ()  # each such row's label cell and last text cell
 
 
 def plain(name: str) -> str:
-    """Return a column name as it is compared."""
-    return name.strip("\ufeff").strip().casefold()
+    """Return a column name as it is compared. İ is i."""
+    return name.strip("\ufeff").strip().casefold().replace("i\u0307", "i")
 
 
 def suffix_of(path: str) -> str:

@@ -1,7 +1,7 @@
 """The formats with a record on each line and no columns: bare texts, fastText's, and a label before a space."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from nbsvm_cli.formats.documents.blocks import TextBlock, undecodable
@@ -11,6 +11,10 @@ from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 
 # fastText ends a label only at an ASCII space. The literal comes first, for a fast search.
 _FASTTEXT_LABEL = re.compile(r"__label__(?<!\S__label__)([^ \t\r\v\f\0]*)\s?")
+_UNPAIRED = (
+    "the row's quotation marks do not pair up. "
+    'A quoted cell must end with a quotation mark, and write any inside it as "".'
+)
 _WIDE_SPACE = (
     "the line has no text, as only an ASCII space ends a label. Put one in place of the wide or no-break space."
 )
@@ -23,6 +27,11 @@ class TextRecords(BlockRecords):
         super().__init__(reading, block.lines)
         self.block = block
 
+    def note_broken_rows(self, decoded: Iterable[int]) -> None:
+        """Note unpaired quotation marks, and invalid bytes outside the columns that have been decoded."""
+        self.fault(self.block.undecodable_rows(but=decoded), undecodable(self.layout.encoding.codec))
+        self.fault(self.block.unpaired.nonzero()[0].tolist(), _UNPAIRED)
+
     def decoded(self, position: int) -> list[str]:
         cells, invalid = self.block.column(position)
         self.fault(invalid, undecodable(self.layout.encoding.codec))
@@ -32,7 +41,9 @@ class TextRecords(BlockRecords):
 class LineRecords(TextRecords):
     def __init__(self, reading: Reading, block: TextBlock) -> None:
         super().__init__(reading, block)
-        self.written = lines = self.decoded(0)
+        self.written = lines = list(map(" ".join, block.rows())) if self.layout.quoted else self.decoded(0)
+        if self.layout.quoted:
+            self.note_broken_rows(decoded=())
         self.labels: list[Any] = []
         if self.layout.format == "lines":
             self.texts = self._without_labels(lines)

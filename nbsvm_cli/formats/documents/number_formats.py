@@ -1,5 +1,6 @@
-"""The formats that an .xlsx file gives its numbers, which calamine does not read: 15%, 00123, $1,200.50."""
+"""What calamine does not read of an .xlsx file: the formats of numbers and dates, and formulas without a value."""
 
+import datetime
 import io
 import math
 import posixpath
@@ -13,6 +14,7 @@ from xml.etree import ElementTree
 
 from nbsvm_cli.formats.documents.cells import shown
 from nbsvm_cli.formats.documents.workbook_limits import column_number, whole_tags
+from nbsvm_cli.formats.fields import NUMBER
 
 _BUILT_IN = {"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00", "9": "0%", "10": "0.00%", "11": "0.00E+00"}
 _BUILT_IN |= dict.fromkeys(("37", "38"), "#,##0;(#,##0)") | dict.fromkeys(("39", "40"), "#,##0.00;(#,##0.00)")
@@ -23,17 +25,27 @@ _SECTION = (
     rf"(?P<whole>[#0]++(?:,[#0]++)*+)(?:\.(?P<decimals>0*+#*+))?"
     rf"(?P<after>(?:{_LITERAL})*+)"
 )
-_STYLED_CELL = re.compile(rb'c (?=[^<>]{0,200}?\bs="([0-9]+)")[^<>]{0,200}?\br="([A-Z]{1,3})([0-9]{1,10})"')
+_ADDRESS = rb'[^<>]{0,200}?\br="([A-Z]{1,3})([0-9]{1,10})"[^<>]{0,200}+>\s*+'
+_FORMULA = rb"<(?:\w+:)?f\b[^<>]*+>(?:[^<>]*+</(?:\w+:)?f>)?\s*+"
+_VALUE = rb"<(?:\w+:)?v>([^<>]*+)"
+_STYLED_CELL = re.compile(rb'c (?=[^<>]{0,200}?\bs="([0-9]+)")%s(?:%s)?%s' % (_ADDRESS, _FORMULA, _VALUE))
+_FORMULA_CELL = re.compile(rb"c (?=([^<>]{0,200}+))%s%s(?:%s)?" % (_ADDRESS, _FORMULA, _VALUE))
+UNSAVED = "=(no saved value)"  # stands in such a formula's cell
 _ROUNDING = Context(prec=1000, rounding=ROUND_HALF_UP)
 
 
 class FormattedNumber(float):
-    """A cell's number, with the code of its format."""
+    """A cell's number, with its format: a code, or a built-in format's number. `time` is a date's or time's value."""
 
-    code = "General"
+    code: str | int = "General"
+    time: Any = None
 
     def as_shown(self) -> str:
         """Return the number as the sheet shows it, or plain if the format is more than digits between literals."""
+        if self.time is not None:
+            return shown(self.time)
+        if isinstance(self.code, int) or re.search(r"\[[<>=]", self.code):  # a condition, as in [>=1000]
+            return shown(self)
         sections = self.code.split(";")
         own_sign = self < 0 and len(sections) > 1
         if not (section := _section(sections[own_sign])) or not math.isfinite(self):
@@ -57,22 +69,49 @@ def _section(code: str) -> tuple[str, str, str, str, bool] | None:
     return "".join(map("".join, before)), parts["whole"], parts["decimals"] or "", "".join(map("".join, after)), percent
 
 
-def add_formats(content: bytes, title: str, rows: list[list[Any]]) -> None:
-    """Make a FormattedNumber of each number of this sheet that has a format. Other kinds of workbook stay plain."""
+def add_details(content: bytes, title: str, rows: list[list[Any]]) -> None:
+    """Put a FormattedNumber or UNSAVED in the cells of this sheet that need one. Other kinds of workbook stay plain."""
     with (
         suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError),
         zipfile.ZipFile(io.BytesIO(content)) as archive,
+        archive.open(_sheet_part(archive, title)) as stream,
     ):
-        if not (codes := _codes(archive)):
-            return
-        with archive.open(_sheet_part(archive, title)) as stream:
-            for chunk in whole_tags(stream):
-                for style, letters, number in _STYLED_CELL.findall(chunk):
-                    if style in codes and 0 < int(number) <= len(rows):
-                        cells, place = rows[int(number) - 1], column_number(letters) - 1
-                        if place < len(cells) and type(cells[place]) is float:
-                            cells[place] = FormattedNumber(cells[place])
-                            cells[place].code = codes[style]
+        codes = _codes(archive) if "xl/styles.xml" in archive.namelist() else {}
+        settings = _elements(archive, "xl/workbook.xml", "*")
+        is_on = {name for element in settings for name, value in element.items() if value in ("1", "true")}
+        # A library that cannot calculate saves no value, or saves 0 and asks for a calculation on loading.
+        placeholders = (b"", b"0") if "fullCalcOnLoad" in is_on else (b"",)
+        for chunk in whole_tags(stream, b"row>"):
+            for style, letters, number, value in _STYLED_CELL.findall(chunk) if codes else ():
+                if style in codes:
+                    cells, place = _cell_at(rows, letters, number)
+                    cells[place] = _formatted(cells[place], value, codes[style], "date1904" in is_on)
+            for attributes, letters, number, value in (
+                _FORMULA_CELL.findall(chunk) if b"f>" in chunk or b"f t=" in chunk else ()
+            ):
+                if value in placeholders and b't="str"' not in attributes and b't="b"' not in attributes:
+                    cells, place = _cell_at(rows, letters, number)
+                    cells[place] = UNSAVED
+
+
+def _cell_at(rows: list[list[Any]], letters: bytes, number: bytes) -> tuple[list[Any], int]:
+    """Return a cell's row and its place there. calamine leaves out the last rows and columns if they have no values."""
+    rows += ([] for _ in range(max(int(number), 1) - len(rows)))
+    cells, column = rows[int(number) - 1], column_number(letters)
+    cells += [""] * (column - len(cells))
+    return cells, column - 1
+
+
+def _formatted(cell: Any, saved: bytes, code: str | int, from_1904: bool) -> Any:
+    if type(cell) is float:
+        number = FormattedNumber(cell)
+    elif isinstance(cell, datetime.date | datetime.time | datetime.timedelta) and re.fullmatch(NUMBER, saved):
+        number = FormattedNumber(float(saved) + (1462 if from_1904 and isinstance(cell, datetime.date) else 0))
+        number.time = cell
+    else:
+        return cell
+    number.code = code
+    return number
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[dict[str, str]]:
@@ -81,16 +120,14 @@ def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[dict[str, 
     return [{key.rpartition("}")[2]: value for key, value in element.items()} for element in elements]
 
 
-def _codes(archive: zipfile.ZipFile) -> dict[bytes, str]:
-    """Return the format of each style that writes digits, by the style's number."""
+def _codes(archive: zipfile.ZipFile) -> dict[bytes, str | int]:
+    """Return the format of each style that is neither General nor Text, by the style's number."""
     custom = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
-    codes = _BUILT_IN | {entry["numFmtId"]: entry["formatCode"] for entry in custom}
+    codes: dict[str, str | int] = {str(number): number for number in range(1, 82)}
+    codes |= _BUILT_IN | {entry["numFmtId"]: entry["formatCode"] for entry in custom}
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
-    return {
-        b"%d" % number: code
-        for number, style in enumerate(styles)
-        if re.search("[#0]", code := codes.get(style.get("numFmtId", ""), ""))
-    }
+    by_style = {b"%d" % number: codes.get(style.get("numFmtId", ""), "General") for number, style in enumerate(styles)}
+    return {style: code for style, code in by_style.items() if code not in ("General", "@", 49)}
 
 
 def _sheet_part(archive: zipfile.ZipFile, title: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from operator import itemgetter
 from typing import Any, TypedDict
@@ -11,9 +12,10 @@ from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.blocks import TextBlock, undecodable
 from nbsvm_cli.formats.documents.cells import OutputTable
 from nbsvm_cli.formats.documents.columns import Header
-from nbsvm_cli.formats.documents.layout import Column, Layout, Purpose, TextOptions, plain
+from nbsvm_cli.formats.documents.layout import Column, Layout, plain
 from nbsvm_cli.formats.documents.lines import TextRecords
 from nbsvm_cli.formats.documents.records import BlockRecords, Reading
+from nbsvm_cli.formats.documents.sample import EVIDENCE_ROWS
 
 MISSING: Any = object()
 _SPACE = re.compile(r"\s*")
@@ -66,25 +68,23 @@ def follow_path(records: BlockRecords, column: Column, cells: list[Any]) -> list
     return [None if cell is MISSING else cell for cell in cells]
 
 
-def object_layout(
-    name: str, kind: str, sample: Iterable[tuple[int, str]], options: TextOptions, purpose: Purpose
-) -> Layout:
+def object_layout(reading: Reading, kind: str, sample: Sequence[tuple[int, str]], *, serving: bool = False) -> Layout:
     """Return the layout of a file that starts with these (line, record) pairs."""
-    keys: dict[str, Any] = {}
-    first = None
+    options, keys, first = reading.options, dict[str, Any](), None
     for line, record in sample:
-        try:
+        with suppress(ValueError):  # the row is reported when it is read
             keys |= (fields := parse_object(record))
             first = first or (line if fields else None)
-        except ValueError as error:
-            if not keys and not options.skip_bad:
-                raise InputError(name, line, f"{error} --skip-bad passes over such rows.") from None
-    if not keys:  # the rows that follow, if any, are asked for their keys one by one
-        keys = dict.fromkeys(filter(None, (*(options.text or ["text"]), options.label or "label", options.id)))
     header = Header(list(keys), objects=True, nested=True)
-    if options.skip_unlabelled and not header.named(label := header.wanted(options)[1][0]):
-        header = Header([*keys, label], objects=True, nested=True)
-    return Layout(kind, header.choose(name, first, options, purpose), tuple(keys))
+    text, label = header.wanted(options)
+    # Under --skip-bad, a co-process must survive a first request that lacks a key.
+    lenient = serving and options.skip_bad and len(sample) < EVIDENCE_ROWS
+    if not keys or (lenient and not all(map(header.named, filter(None, (*text, options.id))))):
+        expected = options.text or options.trained.get("text") or text
+        keys |= dict.fromkeys(filter(None, (*expected, *label, options.id)))
+    names = [*keys, label[0]] if options.skip_unlabelled and not header.named(label[0]) else list(keys)
+    columns = Header(names, objects=True, nested=True).choose(reading.name, first, options, reading.purpose)
+    return Layout(kind, columns, tuple(keys))
 
 
 @lru_cache
@@ -114,8 +114,10 @@ class Objects(BlockRecords):
             except (ValueError, RecursionError):
                 self._fields.append(self.all_fields(len(self._fields)))
         if may_get_labels and "label" not in map(plain, self.layout.names):
-            labelled = [row for row, fields in enumerate(self._fields) if "label" in fields]
-            self.fault(labelled, "the row has a label, though the first rows have no label. Give --skip-unlabelled.")
+            for line, fields in zip(self.lines, self._fields, strict=True):
+                if "label" in fields:
+                    cause = "the row has a label, though the first rows have no label. Give --skip-unlabelled."
+                    raise InputError(self.reading.name, line, cause)
 
     def all_fields(self, row: int) -> dict[str, Any]:
         if row not in self._whole:
@@ -126,6 +128,9 @@ class Objects(BlockRecords):
                 self._whole[row] = {}
                 self.fault([row], str(error))
         return self._whole[row]
+
+    def is_unreadable(self, row: int) -> bool:
+        return row in self.faults and not self.all_fields(row)
 
     def column(self, column: Column) -> list[Any]:
         key = column.name
@@ -141,7 +146,7 @@ class Objects(BlockRecords):
         return follow_path(self, column, cells)
 
     def table(self, rows: Sequence[int]) -> OutputTable:
-        objects = [parse_object(self.written[row], _AS_VALUES) for row in rows]
+        objects = [{} if self.is_unreadable(row) else parse_object(self.written[row], _AS_VALUES) for row in rows]
         names = list(dict.fromkeys([*self.layout.names, *(key for fields in objects for key in fields)]))
         return OutputTable(names, [[fields.get(name) for fields in objects] for name in names], typed=True)
 
@@ -149,7 +154,7 @@ class Objects(BlockRecords):
 class JsonLines(TextRecords, Objects):
     def __init__(self, reading: Reading, block: TextBlock) -> None:
         super().__init__(reading, block)
-        self.fault(block.undecodable_rows(but=()), undecodable(self.layout.encoding.codec))
+        self.note_broken_rows(decoded=())
         self.parse(block.views())
 
     @cached_property

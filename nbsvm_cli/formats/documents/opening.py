@@ -7,12 +7,12 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from nbsvm_cli.core import progress
-from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.errors import InputError, import_extra
+from nbsvm_cli.formats.documents.assembly import skip_bad_hint
 from nbsvm_cli.formats.documents.blocks import TextBlock, Utf8Stream, cut_blocks, undecodable
 from nbsvm_cli.formats.documents.columns import Header
-from nbsvm_cli.formats.documents.folders import FolderRecords, list_folder, read_files
-from nbsvm_cli.formats.documents.label_cells import LabelParser
+from nbsvm_cli.formats.documents.first_rows import with_first_rows
+from nbsvm_cli.formats.documents.folders import FolderRecords, folder_layout, list_folder, read_files, shards_among
 from nbsvm_cli.formats.documents.layout import Column, Layout, TextOptions, declared_format, plain
 from nbsvm_cli.formats.documents.lines import LineRecords
 from nbsvm_cli.formats.documents.recognition import Recognizer
@@ -37,9 +37,7 @@ class Opened(NamedTuple):
 def open_source(source: Input, reading: Reading, size: int) -> Opened:
     """Open a source in blocks of about `size` bytes. `reading` lacks only the layout."""
     if isinstance(source, str) and os.path.isdir(source):
-        layout, paths = list_folder(source, reading.purpose)
-        reading = _checked(reading._replace(layout=layout))
-        return Opened(reading, (partial(FolderRecords, reading, files) for files in read_files(source, paths, size)))
+        return _open_folder(source, reading, size)
     hurry = reading.purpose == "answer" and not never_waits(source)
     chunks = read_chunks(source, size=size, eager=hurry)
     first = next(chunks, b"")
@@ -57,11 +55,27 @@ def open_source(source: Input, reading: Reading, size: int) -> Opened:
     return _open_text(Utf8Stream(reading.name, chunks, encoding), reading, recognizer, size, hurry)
 
 
+def _open_folder(folder: str, reading: Reading, size: int) -> Opened:
+    paths = list_folder(folder)
+    if shards := shards_among(folder, paths, reading.options):
+        opened = (
+            open_source(os.path.join(folder, path), reading._replace(name=os.path.join(reading.name, path)), size)
+            for path in shards
+        )
+        first = next(opened)
+        return Opened(first.reading, chain(first.jobs, (job for shard in opened for job in shard.jobs)))
+    layout, paths = folder_layout(folder, paths, reading.purpose)
+    reading = _checked(reading._replace(layout=layout))
+    return Opened(reading, (partial(FolderRecords, reading, files) for files in read_files(folder, paths, size)))
+
+
 def format_of(source: Input, options: TextOptions, start: bytes) -> str | None:
     """Return the format that --format, a binary format's first bytes or the extension names."""
     declared = declared_format(path_of(source), options)
     binary = (kind for mark, kind in _BINARY_STARTS.items() if start.startswith(mark))
     kind = options.format or next(binary, declared)
+    if kind == "folder":
+        raise InputError(name_of(source), None, "--format folder needs a folder, and this is none. Leave it out.")
     if options.sheet and kind != "xlsx":
         raise InputError(name_of(source), None, "--sheet needs a workbook, and this is none. Leave it out.")
     return kind
@@ -88,7 +102,7 @@ def _is_plain_parquet(path: str) -> bool:
 
 
 def _open_text(stream: Utf8Stream, reading: Reading, recognizer: Recognizer, size: int, hurry: bool) -> Opened:
-    name, chunks, start, sample = reading.name, iter(stream), b"", b""
+    chunks, start, sample = iter(stream), b"", b""
     for chunk in chunks:
         start += chunk
         if b"\n" in chunk:
@@ -102,11 +116,13 @@ def _open_text(stream: Utf8Stream, reading: Reading, recognizer: Recognizer, siz
     if layout.format == "jsonl":
         from nbsvm_cli.formats.documents.objects import object_layout
 
-        lines = enumerate(sample.decode(errors="replace").split("\n"), 1)
-        layout = object_layout(name, "jsonl", lines, reading.options, reading.purpose)
+        lines = list(enumerate(sample.decode(errors="replace").split("\n")[:-1], 1))
+        layout = object_layout(reading, "jsonl", lines, serving=hurry)
     skipped = sum(len(line) + 1 for line in sample.split(b"\n", layout.skip)[: layout.skip])
-    reading = _checked(reading._replace(layout=layout._replace(encoding=stream.encoding, head=sample[:skipped])))
-    reading = _with_sample(reading, next(text_jobs(reading, [sample[skipped:]], layout.skip + 1))().column)
+    reading = reading._replace(layout=layout._replace(encoding=stream.encoding, head=sample[:skipped]))
+    if sample.strip():
+        first_rows = next(text_jobs(_checked(reading), [sample[skipped:]], layout.skip + 1))()
+        reading = with_first_rows(reading, first_rows.column, first_rows.lines)
     return Opened(reading, text_jobs(reading, chain([start[skipped:]], chunks), layout.skip + 1))
 
 
@@ -122,7 +138,9 @@ def jobs_from_start(reading: Reading, chunks: Iterable[bytes]) -> Iterator[Job]:
 def text_jobs(reading: Reading, chunks: Iterable[bytes], line: int) -> Iterator[Job]:
     """Return the jobs for rows of UTF-8 that start on this line."""
     layout = reading.layout
-    parse: Callable[[Reading, TextBlock], BlockRecords] = LineRecords if layout.delimiter == "\n" else TableRecords
+    parse: Callable[[Reading, TextBlock], BlockRecords] = (
+        TableRecords if layout.format in ("tsv", "csv") else LineRecords
+    )
     if layout.format == "jsonl":
         from nbsvm_cli.formats.documents.objects import JsonLines as parse
     width = len(layout.names)
@@ -151,8 +169,10 @@ def _is_enough(recognizer: Recognizer, sample: bytes) -> bool:
             return recognizer.text_layout(sample).format == "csv"
         except InputError:
             return False
+    if recognizer.options.format in ("lines", "jsonl", "fasttext", "label-first"):
+        return True
     if "\n" in line or not recognizer.may_be_prose:
-        return line != "[" or recognizer.declared == "lines"
+        return line not in ("", "[")
     header = Header([cell.strip('"') for cell in re.split(r"[,;\t](?! )", line)])  # the next line shows if it is one
     return line != "[" and not (len(header.names) > 1 and all(map(header.named, header.wanted(recognizer.options)[0])))
 
@@ -164,7 +184,9 @@ def _check_bytes(sample: bytes, recognizer: Recognizer, encoding: str) -> None:
         first = sample.decode(errors="replace" if recognizer.options.skip_bad else "strict").lstrip().partition("\n")[0]
     except UnicodeDecodeError as error:
         line = sample.count(b"\n", 0, error.start) + 1
-        raise InputError(name, line, f"{undecodable(encoding)} --skip-bad passes over such rows.") from None
+        lines = sample.decode(errors="replace").split("\n")
+        hint = skip_bad_hint(sum("\ufffd" in text for text in lines), len(lines) - 1)
+        raise InputError(name, line, undecodable(encoding) + hint) from None
     if first.count("\0") * 3 > len(first) > 3:
         raise InputError(name, 1, "the text is full of NUL bytes. If the file is UTF-16, give --encoding utf-16-le.")
     pieces, in_each_row = first.strip().split("\r"), r"[\t,;]" if declared == "csv" else r"\t|__label__"
@@ -177,9 +199,9 @@ def _open_array(content: bytes, reading: Reading, stream: Utf8Stream, size: int)
 
     items = array_items(reading.name, content, stream.encoding.codec)
     sample = list(islice(items, SAMPLE_ROWS))
-    layout = object_layout(reading.name, "json", sample, reading.options, reading.purpose)
+    layout = object_layout(reading, "json", sample)
     reading = reading._replace(layout=layout._replace(encoding=stream.encoding))
-    reading = _with_sample(reading, ArrayItems(reading, sample).column)
+    reading = with_first_rows(reading, ArrayItems(reading, sample).column)
     batches = _batched(chain(sample, items), lambda item: len(item[1]), size)
     return Opened(reading, (partial(ArrayItems, reading, batch) for _, batch in batches))
 
@@ -190,12 +212,14 @@ def _open_workbook(content: bytes, reading: Reading, recognizer: Recognizer, siz
     layout, rows = first_table(content, recognizer)
     first = layout.skip + 1
     reading = reading._replace(layout=layout)
-    reading = _with_sample(reading, SheetRecords(reading, first, rows[layout.skip :][:SAMPLE_ROWS]).column)
+    first_rows = SheetRecords(reading, first, rows[layout.skip :][:SAMPLE_ROWS])
+    reading = with_first_rows(reading, first_rows.column, first_rows.lines)
     batches = _batched(rows[layout.skip :], lambda cells: sum(len(cell) for cell in cells if type(cell) is str), size)
     return Opened(reading, (partial(SheetRecords, reading, first + done, batch) for done, batch in batches))
 
 
 def _open_parquet(file: str | bytes, reading: Reading, size: int) -> Opened:
+    import_extra("pyarrow.parquet", extra="tables", purpose="reading Parquet")
     from nbsvm_cli.formats.documents.parquet import ParquetInput, ParquetRecords
 
     parquet = ParquetInput(reading.name, file)
@@ -213,7 +237,7 @@ def _open_parquet(file: str | bytes, reading: Reading, size: int) -> Opened:
             yield partial(ParquetRecords, reading, first, batch)
             first += batch.num_rows
 
-    reading = _with_sample(reading, first_cells)
+    reading = with_first_rows(reading, first_cells)
     return Opened(
         reading, jobs(parquet.names if reading.whole else [column.name for column in reading.layout.columns.used()])
     )
@@ -234,32 +258,12 @@ def _batched(rows: Iterable[Any], size_of: Callable[[Any], int], size: int) -> I
 
 def _checked(reading: Reading) -> Reading:
     """Refuse an option that names a column of a format that has none."""
-    for option in ("id", "weight", "group"):
-        if getattr(reading.options, option) and not getattr(reading.layout.columns, option):
-            cause = f"--{option} needs a table or JSON, and this was read as {reading.layout.format}."
-            raise InputError(reading.name, None, cause)
+    options, layout = reading.options, reading.layout
+    if layout.format in ("lines", "fasttext", "label-first", "folder"):
+        given = {"text": ",".join(options.text), "label": options.label, "id": options.id}
+        for option, name in (given | {"weight": options.weight, "group": options.group}).items():
+            if name and not (getattr(layout.columns, option) and (option == "id" or plain(name) == option)):
+                read_as = "a document in each file" if layout.format == "folder" else layout.format
+                cause = f"--{option} needs a table or JSON, and this was read as {read_as}."
+                raise InputError(reading.name, None, f"{cause} Leave it out, or give --format.")
     return reading
-
-
-def _with_sample(reading: Reading, first_cells: Callable[[Column], list[Any]]) -> Reading:
-    """Add what only the first rows' cells show: lists of 0 and 1, and a column that accepts or rejects each label."""
-    layout, parser, label = reading.layout, reading.labels, reading.layout.columns.label
-    cells = first_cells(label[0]) if len(label) == 1 else []
-    if layout.delimiter != "\n" and label:
-        whole = zip(cells, first_cells(layout.columns.text[-1]), strict=False)
-        layout = layout._replace(labels=frozenset(plain(cell) for cell, text in whole if text))
-    if reading.purpose == "answer":
-        return reading._replace(layout=layout)
-    if label and (verdict := Header(layout.names).named("answer")) and verdict not in layout.columns.used():
-        words = {plain(str(cell or "")) for cell in first_cells(verdict)}
-        if words <= {"accept", "reject", "ignore", ""} and any(words):
-            layout = layout._replace(columns=layout.columns._replace(verdict=verdict))
-    if not label and parser.known and layout.format != "lines":
-        for column in map(Column, range(len(layout.names)), layout.names):
-            cells = [cell for cell in first_cells(column) if cell]
-            if all(isinstance(cell, str) and parser.knows(cell) for cell in cells) and len(set(cells)) > 1:
-                progress.warn(
-                    f"{reading.name}: every row gets the label 0. If {quote(column.name)} holds labels, give --label."
-                )
-    multi_hot = parser.multi_hot_length(cells) if label and layout.format != "fasttext" else 0
-    return reading._replace(layout=layout, labels=LabelParser(parser.separator, parser.known, multi_hot))

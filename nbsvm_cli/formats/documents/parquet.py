@@ -5,7 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from nbsvm_cli.errors import InputError, NbsvmError, import_extra
+import pyarrow
+from pyarrow import parquet
+
+from nbsvm_cli.errors import InputError, NbsvmError
+from nbsvm_cli.formats.documents import arrow
 from nbsvm_cli.formats.documents.cells import OutputTable, distinct_names, listed, whole_text
 from nbsvm_cli.formats.documents.layout import Column
 from nbsvm_cli.formats.documents.objects import follow_path
@@ -25,18 +29,35 @@ class ParquetRecords(BlockRecords):
     def column(self, column: Column) -> list[Any]:
         with _damage(self.reading.name):  # two columns may have one name
             cells = list(listed(self.batch.column(column.name)))
+        if column in self.layout.columns.label and (names := self._class_names(column)):
+            return [arrow.named(cell, names) for cell in cells]
         return follow_path(self, column, cells) if column.path else cells
 
     def table(self, rows: Sequence[int]) -> OutputTable:
-        import pyarrow
+        whole = len(rows) == self.batch.num_rows
+        columns = [cells if whole else arrow.taken(cells, rows) for cells in self.batch.columns]
+        schema = self.batch.schema
+        stored_names = {name: names for name in schema.names if (names := arrow.class_names(schema, name))}
+        return OutputTable(schema.names, columns, schema=schema, kind=repr(stored_names) if stored_names else None)
 
-        batch = self.batch if len(rows) == self.batch.num_rows else self.batch.take(pyarrow.array(rows, "int64"))
-        return OutputTable(batch.schema.names, batch.columns)
+    def _class_names(self, column: Column) -> list[str]:
+        """A model that was trained on the numbers goes on getting them."""
+        names, parser = arrow.class_names(self.batch.schema, column.name), self.reading.labels
+        return [] if names and parser.knows("1") and not any(map(parser.knows, names)) else names
+
+
+def with_class_names(table: OutputTable) -> OutputTable:
+    """Return Parquet's rows for a format that cannot store the names of class numbers beside them."""
+    stored = [arrow.class_names(table.schema, name) for name in table.names]
+    columns = [
+        [arrow.named(cell, names) for cell in listed(cells)] if names else cells
+        for names, cells in zip(stored, table.columns, strict=True)
+    ]
+    return table._replace(columns=columns, schema=None, kind=None)
 
 
 class ParquetInput:
     def __init__(self, name: str, file: str | bytes) -> None:
-        parquet = import_extra("pyarrow.parquet", extra="tables", purpose="reading Parquet")
         self.name = name
         with _damage(name):
             # A name is opened here, since pyarrow would take some names for addresses.
@@ -47,8 +68,6 @@ class ParquetInput:
 
     def batches(self, names: Sequence[str], size: int) -> Iterator[Any]:
         """Yield these columns in batches of about `size` bytes, and at least one batch."""
-        import pyarrow
-
         with _damage(self.name):
             if not (left := self._file.metadata.num_rows):
                 yield pyarrow.RecordBatch.from_pylist([], self._schema)
@@ -62,19 +81,16 @@ class ParquetInput:
 
 @contextmanager
 def _damage(name: str) -> Iterator[None]:
-    import pyarrow
-
     try:
         yield
+    except MemoryError:
+        raise
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError, KeyError) as error:
         raise InputError(name, None, f"cannot read it as Parquet ({error}). Copy or create the file again.") from None
 
 
 def parquet_bytes(tables: Iterable[OutputTable]) -> Iterator[bytes]:
     """Yield a Parquet file, a row group at a time. The first table sets the columns' types."""
-    parquet = import_extra("pyarrow.parquet", extra="tables", purpose="writing Parquet")
-    import pyarrow
-
     content, writer = io.BytesIO(), None
     for group in _row_groups(map(_record_batch, tables)):
         try:
@@ -106,8 +122,6 @@ def _row_groups(batches: Iterable[Any]) -> Iterator[list[Any]]:
 
 
 def _record_batch(table: OutputTable) -> Any:
-    import pyarrow
-
     def array(place: int, cells: Any) -> Any:
         if isinstance(cells, pyarrow.Array):
             return cells
@@ -119,4 +133,9 @@ def _record_batch(table: OutputTable) -> Any:
             texts = [None if cell is None else whole_text(cell).encode(errors="replace") for cell in cells]
             return pyarrow.array(texts, pyarrow.string())
 
-    return pyarrow.record_batch([array(*column) for column in enumerate(table.columns)], distinct_names(table.names))
+    batch = pyarrow.record_batch([array(*column) for column in enumerate(table.columns)], distinct_names(table.names))
+    if table.schema is None:
+        return batch
+    stored = {(field.name, field.type): field for field in table.schema}  # with their metadata
+    fields = [stored.get((field.name, field.type), field) for field in batch.schema]
+    return pyarrow.record_batch(batch.columns, schema=pyarrow.schema(fields, table.schema.metadata))

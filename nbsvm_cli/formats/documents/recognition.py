@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import product
 from typing import NamedTuple
 
 from nbsvm_cli.core import progress
@@ -35,29 +36,35 @@ class Recognizer(NamedTuple):
     def text_layout(self, start: bytes) -> Layout:
         """Return the layout of a file that starts with these whole lines. Of JSON, it gives only the format."""
         lines = [line.strip(" \r") for line in start.decode(errors="replace").split("\n") if line.strip()]
+        # 1. Lines that are declared, or that show, to be fastText's, JSON or otherwise without columns.
         if kind := self._format_of_lines(lines):
-            return LINES if kind == "lines" else Layout(kind)
+            return _layout_of_lines(kind, start)
         tabbed = most(["\t" in line for line in lines]) or (self.declared == "tsv" and b"\t" in start)
         delimiters = "\t" if tabbed and self.declared != "csv" else ",;\t"
         samples = [read_sample(start, delimiter, as_csv=self.declared == "csv") for delimiter in delimiters]
-        if layout := next(filter(None, map(self._by_names, samples)), None):
+        # 2. A table whose header names the text columns.
+        if layout := self._by_names(samples):
             return layout
+        # 3. Any other table: declared, with tabs, or with evidence that prose lacks.
         sample = max(samples, key=lambda sample: sample.regularity)
-        named = _usual_names(sample.cells(0)) >= 2
-        is_table = (named or self._trained(sample) != self.options) and sample.is_table(self.labels.knows)
-        if tabbed or is_table or not self.may_be_prose:
+        named = _usual_names(sample.cells(0)) >= 2 or self._trained(sample) != self.options
+        if not self.may_be_prose or tabbed or (named and sample.is_table(self.labels.knows)):
             return self._by_position(sample)
+        # 4. A text on each line.
         return self._bare_lines(sample, lines)
 
     def sheet_layout(self, sample: Sample) -> Layout:
-        return self._by_names(sample) or self._by_position(sample)
+        return self._by_names([sample]) or self._by_position(sample)
 
     def _format_of_lines(self, lines: list[str]) -> str | None:
         declared, first = self.declared, "".join(lines[:1]).strip()
+        if declared in ("fasttext", "label-first", "lines") or (self.options.format, self.purpose) == (
+            "jsonl",
+            "answer",
+        ):
+            return declared
         if declared in ("json", "jsonl"):
             return "json" if first.startswith("[") else "jsonl"
-        if declared in ("fasttext", "label-first", "lines"):
-            return declared
         if not lines:
             return "lines"
         if first.startswith("__label__") or all(line.rsplit(None, 1)[-1].startswith("__label__") for line in lines):
@@ -72,16 +79,18 @@ class Recognizer(NamedTuple):
     def _trained(self, sample: Sample) -> TextOptions:
         return with_trained_numbers(self.options, sample, self.labels, self.purpose)
 
-    def _by_names(self, sample: Sample) -> Layout | None:
-        """Return the layout if an early row is a header that names the text columns."""
-        for place in range(min(len(sample), TITLE_ROWS + 1) if self.options.header is not False else 0):
-            header = Header(sample.cells(place))
-            text, label = header.wanted(self.options)
-            names_text = all(plain(name) in header.plain and not name.isdecimal() for name in text)
-            if names_text and self._is_header(sample, place, plain(label[0]) in header.plain):
-                trained = self._trained(sample[place:])
-                same_text = {str(header.plain.index(plain(name)) + 1) for name in text} <= set(trained.text)
-                return self._with_header(sample, place, trained if same_text or not trained.text else self.options)
+    def _by_names(self, samples: list[Sample]) -> Layout | None:
+        """Return the layout if an early row names the text columns. One that names only some of them is an error."""
+        for enough, sample in product((all, any), samples if self.options.header is not False else ()):
+            for place in range(min(len(sample), TITLE_ROWS + 1)):
+                header = Header(sample.cells(place))
+                text, label = header.wanted(self.options)
+                names_text = enough(plain(name) in header.plain and not name.isdecimal() for name in text)
+                if names_text and self._is_header(sample, place, plain(label[0]) in header.plain):
+                    trained = self._trained(sample[place:])
+                    numbers = {str(column.position + 1) for column in map(header.find, text) if column}
+                    fits = numbers <= set(trained.text) or not trained.text
+                    return self._with_header(sample, place, trained if fits else self.options)
         return None
 
     def _is_header(self, sample: Sample, place: int, names_label: bool) -> bool:
@@ -148,12 +157,11 @@ class Recognizer(NamedTuple):
         short, labels = all(re.fullmatch(_POSSIBLE_NAME, cell) for cell in first), set(below.column(position))
         if (short and _usual_names(first) >= 2) or (options != self.options and options.trained.get("header")):
             return True
-        # Less usual names need more evidence: the other labels repeat, and are numbers or have longer texts.
-        numbers = not _is_whole(first[position]) and all(map(_is_whole, labels))
-        if re.fullmatch(f"(?:{_LABEL_NAME})s?", first[position]) or (short and (numbers or _usual_names(first))):
-            return len(below) >= 2 * len(labels) > 0
-        rows_per_label = 3 if most([is_prose(max(row.cells, key=len)) for row in below.rows]) else 10
-        return short and all(first) and len(below) == len(sample) - 1 >= rows_per_label * len(labels) > 0
+        # One usual name, or a word above numbers, is a header only if the labels below repeat.
+        names_label = re.fullmatch(rf"(?:\w+[ _-])?(?:{_LABEL_NAME})s?", first[position])
+        names_text = short and any(re.fullmatch(_TEXT_NAME, cell) for cell in first)
+        above_numbers = short and not _is_whole(first[position]) and all(map(_is_whole, labels))
+        return bool(names_label or names_text or above_numbers) and len(below) >= 2 * len(labels) > 0
 
     def _starts_with_text(self, sample: Sample) -> bool:
         """Say whether lines to be answered merely hold tabs. Refuse a table that is not `label TAB text`."""
@@ -170,9 +178,6 @@ class Recognizer(NamedTuple):
             raise InputError(self.name, sample.line, f"{doubt}. Number the columns with --label and --text.")
         if len(others) > 1 and len(first) >= EVIDENCE_ROWS and all(others[1]):
             progress.warn(f"{self.name}: all columns after the first are read as the text. Choose with --text, as 2,3.")
-        if are_labels(first[1:]) and [label for label, count in Counter(first).items() if count == 1] == first[:1]:
-            doubt = "If the row is a header, give --header, --text and --label."
-            progress.warn(f"{self.name}:{sample.line}: {quote(first[0])} is read as the label of one row. {doubt}")
         return False
 
     def _bare_lines(self, sample: Sample, lines: list[str]) -> Layout:
@@ -196,6 +201,15 @@ class Recognizer(NamedTuple):
         if option:
             progress.warn(f"{self.name}: each whole line is read as a text. Give {option}, or else --format lines.")
         return LINES
+
+
+def _layout_of_lines(kind: str, start: bytes) -> Layout:
+    """fastText's lines may have been saved as a table, which quotes a text with line breaks."""
+    if kind == "fasttext" and b'\t"' in start:
+        table = read_sample(start, "\t", as_csv=False)
+        if any(row.last_line > row.line for row in table.rows):
+            return table.layout._replace(format=kind)
+    return LINES if kind == "lines" else Layout(kind)
 
 
 def _usual_names(cells: list[str]) -> int:

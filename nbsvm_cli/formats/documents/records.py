@@ -10,8 +10,6 @@ from nbsvm_cli.formats.documents.cells import OutputTable
 from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
 from nbsvm_cli.formats.documents.layout import Column, Layout, Purpose, TextOptions
 
-__all__ = ["BlockRecords", "Documents", "Labels", "Reading", "Skipped", "warn_of_merges"]
-
 SHOWN_FAULTS, SHOWN_SPELLINGS = 3, 5
 
 
@@ -57,7 +55,7 @@ class Skipped:
     def __init__(self) -> None:
         self.counts: Counter[tuple[str, str]] = Counter()
         self.faults: list[InputError] = []
-        self.respelt: Counter[tuple[str, str]] = Counter()
+        self.respelt: Counter[tuple[str, str, str]] = Counter()  # by file, spelling and class
 
     def add(self, later: "Skipped | None", placed: Callable[[InputError], InputError] = lambda fault: fault) -> None:
         """Take in a later batch's counts. `placed` gives a fault its line in the whole file."""
@@ -71,15 +69,17 @@ class Skipped:
             progress.warn(f"{name}: skipped {count:,} {reason}.")
         for fault in self.faults:
             progress.warn(f"skipped {fault}")
-        warn_of_merges([(*pair, count) for pair, count in self.respelt.items()], "That is how training spelt it.")
+        warn_of_merges([(*merge, count) for merge, count in self.respelt.items()], "That is how training spelt it.")
 
 
-def warn_of_merges(merges: Sequence[tuple[str, str, int]], advice: str) -> None:
-    """Report each (spelling, the class that it is read as, its rows)."""
-    for label, name, count in merges[:SHOWN_SPELLINGS]:
-        progress.warn(f"the label {quote(label)} is read as {quote(name)} in {count:,} row(s). {advice}")
+def warn_of_merges(merges: Sequence[tuple[str, str, str, int]], advice: str) -> None:
+    """Report each (file, spelling, the class that it is read as, its rows)."""
+    for file, label, name, count in merges[:SHOWN_SPELLINGS]:
+        progress.warn(f"{file}: the label {quote(label)} is read as {quote(name)} in {count:,} row(s). {advice}")
     if rest := merges[SHOWN_SPELLINGS:]:
-        progress.warn(f"so are {len(rest):,} more spellings, in {sum(count for _, _, count in rest):,} rows.")
+        progress.warn(
+            f"{rest[0][0]}: so are {len(rest):,} more spellings, in {sum(merge[3] for merge in rest):,} rows."
+        )
 
 
 class Documents(NamedTuple):

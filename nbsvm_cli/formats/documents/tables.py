@@ -6,15 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from nbsvm_cli.errors import InputError, quote
-from nbsvm_cli.formats.documents.blocks import TextBlock, undecodable
+from nbsvm_cli.formats.documents.blocks import TextBlock
 from nbsvm_cli.formats.documents.layout import Column, ColumnRoles, plain
 from nbsvm_cli.formats.documents.lines import TextRecords
 from nbsvm_cli.formats.documents.records import BlockRecords, Reading
-
-_UNPAIRED = (
-    "the row's quotation marks do not pair up. "
-    'A quoted cell must end with a quotation mark, and write any inside it as "".'
-)
 
 
 class TableRecords(TextRecords):
@@ -26,8 +21,7 @@ class TableRecords(TextRecords):
         self._columns = {
             position: self.decoded(position) for position in {column.position for column in layout.columns.used()}
         }
-        self.fault(block.undecodable_rows(but=self._columns), undecodable(layout.encoding.codec))
-        self.fault(np.flatnonzero(block.unpaired).tolist(), _UNPAIRED)
+        self.note_broken_rows(self._columns)
         self.mended: dict[int, list[str]] = {}  # the rows that were written with too few cells, or too many
         for row in self._suspects():
             cells = block.row(row)

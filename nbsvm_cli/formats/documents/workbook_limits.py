@@ -45,12 +45,12 @@ def check_extent(name: str, rows: int, columns: int) -> None:
         raise InputError(name, None, f"{cause} Delete any stray cell far from the table, or save it as CSV.")
 
 
-def whole_tags(stream: IO[bytes]) -> Iterator[bytes]:
+def whole_tags(stream: IO[bytes], last: bytes = b">") -> Iterator[bytes]:
+    """Yield chunks that end with `last`."""
     rest = b""
     while chunk := stream.read(1 << 22):
-        end = chunk.rfind(b">") + 1
-        yield rest + chunk[:end]
-        rest = chunk[end:]
+        whole, mark, rest = (rest + chunk).rpartition(last)
+        yield whole + mark
 
 
 def _shared_sizes(archive: zipfile.ZipFile) -> Sequence[int]:
@@ -101,3 +101,20 @@ def _opendocument_extents(chunks: Iterable[bytes]) -> Iterator[tuple[int, int, i
                     size += copies * len(content)
                     yield row, columns, size
         yield 0, 0, size
+
+
+def opendocument_merges(content: bytes, number: int) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """Yield the first and last (row, column) of a sheet's cells that span rows, which calamine does not give."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        markup = archive.read("content.xml")
+    sheet = row = column = -1
+    for tag, attributes in _OPENDOCUMENT_TAG.findall(markup) if b"rows-spanned" in markup else ():
+        count = int(repeats[1]) if (repeats := _REPEATS.search(attributes)) else 1
+        if tag == b"table":
+            sheet, row = sheet + 1, -1
+        elif tag == b"table-row":
+            row, column = row + count, -1
+        else:
+            column += count
+            if sheet == number and (span := re.search(rb'rows-spanned="([0-9]{1,9})"', attributes)):
+                yield (row, column), (row + int(span[1]) - 1, column)

@@ -14,12 +14,12 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra, quote
 from nbsvm_cli.formats.documents.cells import OutputTable, shown, whole_text
 from nbsvm_cli.formats.documents.layout import Column, Layout, plain
-from nbsvm_cli.formats.documents.number_formats import FormattedNumber, add_formats
+from nbsvm_cli.formats.documents.number_formats import UNSAVED, FormattedNumber, add_details
 from nbsvm_cli.formats.documents.recognition import Recognizer
 from nbsvm_cli.formats.documents.records import BlockRecords, Reading
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS, Row, Sample
 from nbsvm_cli.formats.documents.tables import note_if_no_data
-from nbsvm_cli.formats.documents.workbook_limits import check_extent, check_unpacked_size
+from nbsvm_cli.formats.documents.workbook_limits import check_extent, check_unpacked_size, opendocument_merges
 
 MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_576, 16_384, 32_767  # Excel's own
 WIDEST_COLUMN, LINE_HEIGHT, MOST_LINES_SHOWN = 60, 15, 4
@@ -27,8 +27,8 @@ _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
     datetime.time: "hh:mm:ss",
-    datetime.timedelta: "[h]:mm:ss",
 }
+_UNSAVED = "a formula has no saved value. Open the workbook in a spreadsheet program, and save it again."
 
 
 def cell_text(cell: Any) -> str:
@@ -41,7 +41,7 @@ def _value(cell: Any) -> Any:
     """A workbook knows no integers, and calamine gives an empty cell as empty text."""
     if type(cell) is float and cell.is_integer() and abs(cell) < 1e15:
         return int(cell)
-    return None if cell == "" else cell
+    return None if cell == "" or cell is UNSAVED else cell
 
 
 def without_formats(table: OutputTable) -> OutputTable:
@@ -50,7 +50,9 @@ def without_formats(table: OutputTable) -> OutputTable:
     def bare(cell: Any) -> Any:
         if type(cell) is not FormattedNumber:
             return cell
-        is_code = cell.is_integer() and re.fullmatch("00+", cell.code)
+        if cell.time is not None:
+            return cell.time
+        is_code = cell.is_integer() and re.fullmatch("00+", str(cell.code))
         return cell.as_shown() if is_code else _value(float(cell))
 
     return table._replace(columns=[list(map(bare, cells)) for cells in table.columns])
@@ -69,7 +71,9 @@ class SheetRecords(BlockRecords):
         columns = self.layout.columns
         is_amount = column == columns.weight or (len(columns.label) > 1 and column in columns.label)
         text_of = shown if is_amount else cell_text
-        return [text_of(cells[column.position]) if column.position < len(cells) else "" for cells in self.rows]
+        texts = [text_of(cells[column.position]) if column.position < len(cells) else "" for cells in self.rows]
+        self.fault((row for row, text in enumerate(texts) if text is UNSAVED), f"in {quote(column.name)}, {_UNSAVED}")
+        return texts
 
     def table(self, rows: Sequence[int]) -> OutputTable:
         layout = self.layout
@@ -114,10 +118,19 @@ def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], C
 
     def rows_of(title: str) -> list[list[Any]]:
         with _damage(name):
-            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+            try:
+                sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+                merges = sheet.merged_cell_ranges
+            except calamine.MergedCellsNotSupported:
+                sheet = book.get_sheet_by_name(title, load_merged_cells=False)
+                merges = list(opendocument_merges(content, book.sheet_names.index(title)))
             check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            add_formats(content, title, rows)
+            add_details(content, title, rows)
+        for (top, column), (bottom, _) in merges:  # only downwards: a title across the table is still one cell
+            for cells in rows[top + 1 : bottom + 1]:
+                if column < min(len(cells), len(rows[top])):
+                    cells[column] = rows[top][column]
         return [[cell.value if type(cell) is calamine.CellError else cell for cell in row] for row in rows]
 
     if wanted:
@@ -147,7 +160,15 @@ def _named(name: str, sheets: list[str], wanted: str) -> str:
 
 def shortened(cells: Sequence[str]) -> list[str]:
     """Return a report's texts so that each fits in a cell."""
-    return [cell if len(cell) <= MAX_CHARACTERS else f"{cell[: MAX_CHARACTERS - 3]}..." for cell in cells]
+    kept = (
+        cell.encode("utf-16-le", "replace")[: 2 * MAX_CHARACTERS - 6].decode("utf-16-le", "ignore") for cell in cells
+    )
+    return [cell if _length(cell) <= MAX_CHARACTERS else f"{start}..." for cell, start in zip(cells, kept, strict=True)]
+
+
+def _length(text: str) -> int:
+    """Excel counts UTF-16 units, of which an emoji is two."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 
 def workbook_bytes(table: OutputTable) -> bytes:
@@ -174,10 +195,12 @@ def workbook_bytes(table: OutputTable) -> bytes:
                 isinstance(cell, float | int) and math.isfinite(cell) and (isinstance(cell, float) or abs(cell) < 1e15)
             ):
                 sheet.write_number(row, place, cell, format_of(cell.code) if type(cell) is FormattedNumber else None)
+            elif isinstance(cell, datetime.timedelta):
+                sheet.write_number(row, place, cell / datetime.timedelta(days=1), format_of("[h]:mm:ss"))
             elif type(cell) in _TIME_FORMATS and getattr(cell, "year", 1900) >= 1900:
                 sheet.write_datetime(row, place, cell, format_of(_TIME_FORMATS[type(cell)]))
-            elif len(text := whole_text(cell)) > MAX_CHARACTERS:
-                cause = f"row {row + 1} has a text of {len(text):,} characters, and a cell holds {MAX_CHARACTERS:,}."
+            elif (length := _length(text := whole_text(cell))) > MAX_CHARACTERS:
+                cause = f"row {row + 1} has a text of {length:,} characters, and a cell holds {MAX_CHARACTERS:,}."
                 raise NbsvmError(f"{cause} Write .csv, .jsonl or .parquet.")
             elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup
                 sheet.write_rich_string(row, place, text[0], text[1], text[2:])
@@ -189,7 +212,7 @@ def workbook_bytes(table: OutputTable) -> bytes:
         bold = book.add_format({"bold": True})
         for row, cells in enumerate([*table.title, table.names]):
             for place, cell in enumerate(cells):
-                write(row, place, cell, bold if row == top else None)
+                write(row, place, _value(cell), bold if row == top else None)
         for place, cells in enumerate(columns):
             for row, cell in enumerate(cells, top + 1):
                 write(row, place, cell)

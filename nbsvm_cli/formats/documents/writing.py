@@ -47,7 +47,7 @@ def format_of_output(path: str, given: str | None = None) -> str | None:
     if kind == "xlsx" and not given and suffix != ".xlsx":
         raise NbsvmError(f"{path}: nbsvm writes no {suffix} files. Write .xlsx, which any spreadsheet opens.")
     if kind in ("xlsx", "parquet"):
-        import_extra("xlsxwriter" if kind == "xlsx" else "pyarrow", extra="tables", purpose=f"writing .{kind}")
+        import_extra("xlsxwriter" if kind == "xlsx" else "pyarrow.parquet", extra="tables", purpose=f"writing .{kind}")
     return kind
 
 
@@ -80,6 +80,10 @@ def render(table: OutputTable, kind: str) -> Part:
         from nbsvm_cli.formats.documents.workbooks import without_formats
 
         table = without_formats(table)
+    if table.schema is not None and kind != "parquet":
+        from nbsvm_cli.formats.documents.parquet import with_class_names
+
+        table = with_class_names(table)
     if kind in ("csv", "tsv"):
         rows = chain([list(map(as_text, table.names))], zip(*guarded(table), strict=True))
         header, *lines = utf8(f"{line}\n" for line in quoted_lines(rows, "," if kind == "csv" else "\t"))
@@ -95,7 +99,7 @@ def file_bytes(parts: Iterable[Part]) -> Iterator[bytes]:
     """Join the parts into a file. A workbook is built in memory, as is Parquet whose types must be inferred."""
     remaining = iter(parts)
     first = next(remaining)
-    alike: Iterator[Any] = (_like(first, part) for part in chain([first], remaining))
+    alike: Iterator[Any] = (like(first, part) for part in chain([first], remaining))
     if isinstance(first, Text):
         yield from _text_bytes(first, alike)
     elif first.sheet:
@@ -108,10 +112,10 @@ def file_bytes(parts: Iterable[Part]) -> Iterator[bytes]:
         yield from parquet_bytes([stacked(alike)] if first.typed else alike)
 
 
-def _like(first: Part, part: Part) -> Part:
-    if type(part) is not type(first) or getattr(part, "kind", None) != getattr(first, "kind", None):
+def like(first: Part, part: Part) -> Part:
+    if type(part) is not type(first) or part.kind != first.kind:
         raise NbsvmError(
-            "the rows differ in their columns, format or encoding, so they do not fit under one header. "
+            "the rows differ in their columns, class names, format or encoding, so they do not fit under one header. "
             "Write .jsonl or .xlsx, or a file for each input."
         )
     return part

@@ -86,7 +86,7 @@ def read_configuration(folder: Path) -> Configuration:
 def _pooling_settings(folder: Path) -> Mapping[str, Any]:
     paths = {module["type"].rpartition(".")[2]: module["path"] for module in _read_json(folder / "modules.json")}
     if others := sorted(paths.keys() - {"Transformer", "Pooling", "Normalize"}):
-        progress.warn(f"the encoder's {others[0]} layer is used only if its ONNX graph holds it.")
+        progress.warn(f"{folder}: the encoder's {others[0]} layer is used only if its ONNX graph holds it.")
     return _read_json(folder / paths.get("Pooling", "1_Pooling") / "config.json")
 
 

@@ -108,7 +108,7 @@ def _configuration_folder(folder: Path) -> Path:
     try:
         base_folder = _download(base, choose=lambda _: configuration.FILES, is_whole=configuration.has_pooling)
     except NbsvmError:
-        progress.warn(f"cannot fetch the configuration of {base}, the encoder's source. Using mean pooling.")
+        progress.warn(f"{base}: cannot fetch the configuration of this source of the encoder. Using mean pooling.")
         return folder
     return base_folder if configuration.has_pooling(base_folder) else folder
 

@@ -91,3 +91,11 @@ def test_each_shard_names_its_own_output():
     assert shard_outputs("out/*.svm", ["in/a.tsv.gz", "b.1.csv", "c/"]) == ["out/a.svm", "out/b.1.svm", "out/c.svm"]
     with pytest.raises(NbsvmError, match="would both be written"):
         shard_outputs("*.svm", ["x/a.tsv", "y/a.tsv"])
+
+
+def test_each_table_of_a_folder_is_a_shard(work):
+    (work / "all").mkdir()
+    for name in ("plain.tsv", "rows.jsonl"):
+        (work / "all" / name).write_text(TEXTS[name])
+    assert [shard.name for shard in shards_of(TextInput(["all"]))] == ["all/plain.tsv", "all/rows.jsonl"]
+    assert read(TextInput(["all"]), pairs)[0] == ROWS * 2

@@ -25,8 +25,8 @@ def test_case_and_spaces_do_not_make_classes(nbsvm):
     numbers, warnings = vectorize(nbsvm, ["spam", " spam\xa0", "SPAM", "not  spam", "not spam"])
     assert numbers == ["1", "1", "1", "0", "0"]
     assert (
-        warnings
-        == "Warning: the label 'SPAM' is read as 'spam' in 1 row(s). To keep them apart, give --exact-labels.\n"
+        warnings == "Warning: <stdin>: the label 'SPAM' is read as 'spam' in 1 row(s). "
+        "To keep them apart, give --exact-labels.\n"
     )
 
 

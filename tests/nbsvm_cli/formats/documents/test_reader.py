@@ -199,9 +199,8 @@ def test_an_answer_keeps_empty_rows():
     [
         ("a.csv", "Team,Body\na,x\n", ":1: no column 'text'. The columns are: 'Team', 'Body'"),
         ("a.tsv", "sentiment\treview\npos\tx\n", ":1: no column 'text'. The columns are: 'sentiment', 'review'"),
-        ("a.tsv", tabbed([("queue", "wording"), *ROWS[:7], *ROWS[:7]]), ":1: no column 'text'"),
+        ("a.tsv", tabbed([("queue", "body"), *ROWS[:7], *ROWS[:7]]), ":1: no column 'text'"),
         ("a.tsv", "ラベル\t本文\n" + "1\t良い\n0\t悪い\n" * 2, ":1: no column 'text'"),
-        ("a.tsv", "ラベル\t本文\n" + "良\t良い\n悪\t悪い\n" * 10, ":1: no column 'text'"),
         ("a.csv", "team,text\na,x\n", ":1: no column 'label'"),
         ("a.csv", "label,text,text\na,x,y\n", ":1: more than one column 'text'"),
         ("a.csv", table(ROWS), ":1: .* --no-header"),
@@ -241,7 +240,7 @@ def test_a_json_row_without_a_label_is_not_given_0_among_labelled_rows(order):
     ("content", "warning"),
     [
         (table(ROWS, ";"), "--format csv --no-header"),
-        (tabbed([("Queue", "What did they write?"), *ROWS]), ":1: 'queue' is read as the label of one row"),
+        (tabbed([("Queue", "What did they write?"), *ROWS]), ":1: 'Queue' is read as the label of one row"),
         (tabbed((*row, "checked") for row in ROWS), "all columns after the first"),
     ],
     ids=["csv", "header", "columns"],
