@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from nbsvm_cli.classifier.features.protocol import Context, Contribution, Json, Stored
+from nbsvm_cli.classifier.features.member import Contribution, Json, Stored
 from nbsvm_cli.classifier.features.rows import RowFeatures
 from nbsvm_cli.classifier.recipe import Recipe
 from nbsvm_cli.classifier.weights import ClassWeights, strongest_entries
@@ -14,19 +14,19 @@ from scdv_cli.model import Model
 
 
 class ScdvFeatures(RowFeatures):
-    """The model of `scdv-fit`. It is explained by words, not by its vectors' own features."""
+    """The model of `scdv-fit`. It is explained by words, not by its vectors' features."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
 
     @classmethod
-    def fit(cls, texts: Sequence[str], recipe: Recipe, context: Context) -> Self:
+    def fit(cls, texts: Sequence[str], recipe: Recipe, threads: int) -> Self:
         from scdv_cli.pipeline import fit_on_texts
         from scdv_cli.settings import OPTIONS
 
         given = {"min_df": recipe.min_df, **recipe.kind_options}
-        own = {option.name: given[option.name] for option in OPTIONS if given.get(option.name) is not None}
-        return cls(fit_on_texts(texts, own | {"tokens": recipe.tokens, "seed": recipe.seed}, context.threads))
+        options = {option.name: given[option.name] for option in OPTIONS if given.get(option.name) is not None}
+        return cls(fit_on_texts(texts, options | {"tokens": recipe.tokens, "seed": recipe.seed}, threads))
 
     @property
     def n_features(self) -> int:

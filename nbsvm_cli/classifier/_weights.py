@@ -45,14 +45,14 @@ def by_feature(
                     continue
                 value: cython.float = 1 if ones else values[at]
                 size: longlong = starts[feature + 1] - starts[feature]
-                own_columns = all_columns + starts[feature]
-                own = all_weights + starts[feature]
+                row_columns = all_columns + starts[feature]
+                row_weights = all_weights + starts[feature]
                 if size == width:
                     for k in range(width):
-                        sums[k] += value * own[k]
+                        sums[k] += value * row_weights[k]
                 else:
                     for k in range(size):
-                        sums[own_columns[k]] += value * own[k]
+                        sums[row_columns[k]] += value * row_weights[k]
 
 
 def by_class(

@@ -7,10 +7,9 @@ from typing import Any
 
 from nbsvm_cli.classifier.arguments import THREADS, checked_texts, is_missing, listed
 from nbsvm_cli.classifier.corpus import corpus_of
-from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.options import plan_and_reading
-from nbsvm_cli.classifier.training.fitting import Fitter
+from nbsvm_cli.classifier.training import fitting
 from nbsvm_cli.core.blas import one_blas_thread
 from nbsvm_cli.core.options import Flag, Name, Option, checked, for_python
 from nbsvm_cli.core.parallel import available_cores
@@ -36,7 +35,7 @@ def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[
         batch = _documents(checked_texts(texts), labels, sample_weight, groups, reading.label_sep)
         keys = fingerprints(batch.texts, plan.recipe.tokens, threads)
         corpus = corpus_of(batch.name, [(batch, keys)], reading, plan.recipe)
-        return Fitter(plan, Cache(), reading.to_stored())(corpus, threads).with_threads(asked)
+        return fitting.fit(fitting.FitJob(plan, reading.to_stored()), corpus, threads).with_threads(asked)
 
 
 def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separator: str | None) -> Documents:

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import Any
 
-from nbsvm_cli.core.options import Option, Whole
+from nbsvm_cli.core.options import FRACTION, Option, Whole
 
 THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
+TOP = Option("top", Whole(1, metavar="K"), "Give the K likeliest labels.")
+MIN_SCORE = Option("min_score", FRACTION, "Leave out labels less probable than X.")
 
 
 def listed(name: str, items: Any, length: int | None = None) -> list[Any]:

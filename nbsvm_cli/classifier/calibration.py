@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.classifier.shortlists.candidates import Candidates
 from nbsvm_cli.core.rows import Array
 
 KNEE = -2.0
@@ -20,10 +21,10 @@ def link(logits: Array, exclusive: bool) -> Array:
     return powers
 
 
-class Curve(NamedTuple):
-    """A softmax of scale * gap ** power, where a class's gap is how far its logit lies behind the best.
+class GapCurve(NamedTuple):
+    """A softmax of -scale * gap ** power, where a class's gap is how far its logit lies behind the best.
 
-    One-against-the-rest scores have more surprises at wide gaps than a plain softmax allows. The order never changes.
+    One-against-the-rest scores are wrong more often at wide gaps than a plain softmax allows. The order never changes.
     """
 
     scale: float = 1.0
@@ -35,11 +36,11 @@ class Curve(NamedTuple):
         return -self.scale * (logits.max(axis=1, keepdims=True) - logits) ** self.power
 
 
-class Damping(NamedTuple):
-    """For shortlists of several labels: from a softmax's logits to those of each label by itself, in the same order.
+class RankingCurve(NamedTuple):
+    """Turns logits that only rank a row's labels into the logit of each label by itself, in the same order.
 
-    First comes scale * logit + context * the row's log-sum-exp + shift: the more labels fit, the less likely is each.
-    That then has the slope `low` under the knee and `high` above it, where scores tell less.
+    The first step is scale * logit + context * the row's log-sum-exp + shift: the more labels fit, the less likely each
+    one is. The second has the slope `low` under the knee and `high` above it, where scores tell less.
     """
 
     scale: float
@@ -63,42 +64,35 @@ class Damping(NamedTuple):
         return self.low * under + self.high * over + self.level
 
 
+Curve = GapCurve | RankingCurve
+
+
 class Calibration(NamedTuple):
-    """logits = slope * scores + bias, with a column per class, or one for the second of two classes."""
+    """logits = slope * scores + bias, with a column for each class, or one for the second of two classes."""
 
     slope: float
     bias: Array
-    curve: Curve | Damping = Curve()
+    curve: Curve
+    multi_label: bool
 
-    def logits(self, scores: Array, candidates: Array | None) -> Array:
-        return self.slope * scores + (self.bias if candidates is None else self.bias[candidates])
-
-    def probabilities(self, scores: Array, candidates: Array | None, multi: bool) -> Array:
-        """Return a probability for each class or candidate, also where two classes share one logit."""
-        logits = self.logits(scores, candidates)
-        if len(self.bias) == 1 and not multi:
+    def probabilities(self, scores: Array, candidates: Candidates) -> Array:
+        """Return a probability for each candidate, also where two classes share one logit."""
+        logits = self.slope * scores + candidates.pick(self.bias[None])
+        if len(self.bias) == 1 and not self.multi_label:
             return link(logits * [-1, 1], exclusive=False)
-        return link(self.curve.bend(logits), exclusive=not multi)
+        return link(self.curve.bend(logits), exclusive=not self.multi_label)
+
+    def certainty(self, probabilities: Array) -> Array:
+        """Return the best class's share of the best two. With several labels, it is the least sure yes or no."""
+        if self.multi_label:
+            return np.maximum(probabilities, 1 - probabilities).min(axis=1)
+        best_two = np.partition(probabilities, -2, axis=1)[:, -2:]
+        return best_two[:, 1] / best_two.sum(axis=1)
 
     def to_stored(self) -> list[float]:
         return [self.slope, *self.curve]
 
     @classmethod
-    def from_stored(cls, numbers: Sequence[float], bias: Array) -> "Calibration":
-        slope, *rest = map(float, numbers)
-        return cls(slope, bias, Curve(*rest) if len(rest) == 2 else Damping(*rest))
-
-
-class Cascade(NamedTuple):
-    """The cheap members answer by themselves, through `calibration`, where their certainty reaches the `gate`."""
-
-    gate: float
-    calibration: Calibration
-
-
-def certainty(probabilities: Array, multi: bool) -> Array:
-    """Return the best class's share of the best two, or with several labels the least sure yes or no's probability."""
-    if multi:
-        return np.maximum(probabilities, 1 - probabilities).min(axis=1)
-    best_two = np.partition(probabilities, -2, axis=1)[:, -2:]
-    return best_two[:, 1] / best_two.sum(axis=1)
+    def from_stored(cls, numbers: Sequence[float], bias: Array, multi_label: bool) -> "Calibration":
+        slope, *curve = map(float, numbers)
+        return cls(slope, bias, GapCurve(*curve) if len(curve) == 2 else RankingCurve(*curve), multi_label)

@@ -37,7 +37,9 @@ class Corpus(NamedTuple):
     groups: Array
 
     def take(self, rows: Array) -> "Corpus":
-        texts, labels = (np.fromiter(own, object, len(own)).take(rows).tolist() for own in (self.texts, self.labels))
+        texts, labels = (
+            np.fromiter(items, object, len(items)).take(rows).tolist() for items in (self.texts, self.labels)
+        )
         arrays = (array[rows] for array in (self.origins, self.keys, self.weights, self.groups))
         return Corpus(self.name, self.classes, self.multi, texts, labels, *arrays)
 
@@ -50,7 +52,7 @@ class Corpus(NamedTuple):
         return stratified_folds(strata_of(rarest), count, seed, self.groups)
 
     def without_repeats(self) -> "Corpus":
-        """Return each text once with each of its labellings. Those share the text's weight as they share its rows."""
+        """Deduplicate (text, labels) pairs, and split the text's weight by their frequency."""
         is_new_text = np.append(True, self.keys[1:] != self.keys[:-1])
         if is_new_text.all():
             return self
@@ -122,7 +124,7 @@ def corpus_of(name: str, batches: Iterable[tuple[Documents, Array]], options: Te
 
 
 def _order(corpus: Corpus, groups: Sequence[str]) -> Array:
-    """Return the rows by their keys, and rows of one key by all else that they have but their whitespace."""
+    """Return the rows by their keys, and rows with equal keys by their labels, text, weight and group."""
     order = np.argsort(corpus.keys)
     keys = corpus.keys[order]
     is_repeat = keys[1:] == keys[:-1]

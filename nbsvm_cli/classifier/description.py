@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from nbsvm_cli.classifier.metadata import option_words
 from nbsvm_cli.classifier.model import Classifier
+from nbsvm_cli.classifier.scoring import Cascade
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.report import aligned
 from nbsvm_cli.formats import container
@@ -31,7 +33,7 @@ _RATIOS_START = re.compile(rb"\s*(?:#[ \t]*labels[ \t]|(?:#[^\r\n]*+\s*+)*+\d+[ 
 def describe(source: Input, threads: int) -> Description:
     """Read all of a file, so that any damage is found, and return what it holds."""
     if container.is_container(source):
-        kind = container.load(source, {kind: partial(lambda own, *_: own, kind) for kind in container.KINDS})
+        kind = container.load(source, {kind: partial(lambda name, *_: name, kind) for kind in container.KINDS})
         return {"kind": kind} | {"classifier": _classifier, "vocabulary": _vocabulary, "scdv": _scdv}[kind](source)
     start = next(read_blocks(source, size=1 << 16), None) or b""
     if start.lstrip().startswith(b"solver_type"):
@@ -54,9 +56,10 @@ def _classifier(source: Input) -> Description:
     return {
         "version": metadata.version,
         "options": shlex.join(metadata.options),
+        "asked": shlex.join(option_words(metadata.asked)),
         "columns": {name: value for name, value in metadata.reading.items() if value not in (None, [])},
         **({"encoder": encoders[0]} if encoders else {}),
-        **({"cascade_gate": model.cascade.gate} if model.cascade else {}),
+        **({"cascade_gate": model.scorer.gate} if isinstance(model.scorer, Cascade) else {}),
         "multi_label": model.multi_label,
         "members": model.describe(),
         "n_rows": metadata.n_rows,
@@ -147,7 +150,7 @@ def description_lines(description: Description) -> Iterator[str]:
     table = []
     for key, value in fields.items():
         values = value if isinstance(value, list) else [] if value in (None, "", {}) else [value]
-        table += [("" if place else key.replace("_", " "), _shown(each)) for place, each in enumerate(values)]
+        table += [("" if place else key.replace("_", " "), _shown(item)) for place, item in enumerate(values)]
     yield from aligned(table, left=2)
     listed = list(range(len(classes)))
     if rows and len(classes) > MOST_CLASSES_LISTED:
@@ -160,7 +163,7 @@ def description_lines(description: Description) -> Iterator[str]:
 
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
-        return " ".join(f"{key}={_shown(each)}" for key, each in value.items() if each is not None)
+        return " ".join(f"{key}={_shown(item)}" for key, item in value.items() if item is not None)
     if isinstance(value, list | tuple):
         return ",".join(map(_shown, value))
     if isinstance(value, bool):

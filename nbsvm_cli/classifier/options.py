@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from nbsvm_cli.classifier.features.registry import KINDS, options_of
 from nbsvm_cli.classifier.metadata import Metadata
-from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe, Search
-from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, checked, flag, option_name
+from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe, Search, json_options
+from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, checked, option_name
 from nbsvm_cli.errors import OptionError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -44,7 +44,7 @@ class Size(NamedTuple):
         return float(round(float(match[1]) * (1024 ** round(math.log(unit, 1000)) if match[3] else unit)))
 
 
-class Blend(NamedTuple):
+class BlendMember(NamedTuple):
     """A member's settings, as `name=value,...` or a dict."""
 
     metavar: str = "SETTINGS"
@@ -78,12 +78,12 @@ OPTIONS = (
     Option("class_weight", Choice(("balanced",)), "Make every class count as much as any other."),
     Option("threshold", Real(0, 1, above=True), "Of several labels, give those of this probability or more.", 0.5),
     Option("favor_rare", FRACTION, "Lean towards rare classes, up to 1: as if all were as common."),
-    Option("blend", Blend(), "Add up several models: weight=0.5,features=tfidf,ngrams=1.", repeatable=True),
+    Option("blend", BlendMember(), "Add up several models: weight=0.5,features=tfidf,ngrams=1.", repeatable=True),
     Option("tune", Flag(), "Choose the settings that are not given, on the training rows."),
     Option("metric", Choice(METRICS), "What --tune aims at.", "accuracy; micro-f1 for multi-label"),
     Option("time_limit", Real(0, 1e9, above=True, metavar="SECONDS"), "End each search after this long."),
     Option("no_cascade", Flag(), "Ask the encoder about every text, not only where the n-grams are unsure."),
-    Option("like", InputFile(), "Use this model's recipe and reading options, but for those given."),
+    Option("like", InputFile(), "Repeat the options that this model was trained with, but for those given."),
     SPLIT_REPEATS,
     SEED,
 )
@@ -104,8 +104,8 @@ def plan_and_reading(options: Mapping[str, Any], reading: TextOptions) -> tuple[
     given = checked(all_options(), options)
     if "like" not in given:
         return _plan(given), reading
-    earlier = container.load(given["like"], {"classifier": lambda meta, _: Metadata.of_model(meta)})
-    return _plan(_inherited(earlier.options, given) | given), reading.like(earlier.reading, training=True)
+    earlier = container.load(given["like"], {"classifier": lambda meta, _: Metadata.from_stored(meta["metadata"])})
+    return _plan(_inherited(earlier.asked, given) | given), reading.like(earlier.reading, training=True)
 
 
 def _plan(given: Mapping[str, Any]) -> Plan:
@@ -113,7 +113,7 @@ def _plan(given: Mapping[str, Any]) -> Plan:
     if "blend" in given and (fixed or "tune" in given):
         raise OptionError(
             f"{option_name(next(iter(fixed), 'tune'))} cannot be used with {option_name('blend')}, "
-            f"which holds each model's own."
+            f"which holds each member's settings."
         )
     if "tune" not in given and given.keys() & {"metric", "time_limit"}:
         raise OptionError(
@@ -130,9 +130,8 @@ def _plan(given: Mapping[str, Any]) -> Plan:
         kind_options=_kind_options(given, members),
         **{name: value for name, value in given.items() if name in Recipe._fields},
     )
-    if "tune" not in given:
-        return Plan(recipe)
-    return Plan(recipe, Search(fixed, given.get("metric"), given.get("time_limit")))
+    search = Search(fixed, given.get("metric"), given.get("time_limit")) if "tune" in given else None
+    return Plan(recipe, search, json_options({name: given[name] for name in sorted(given) if name != "like"}))
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -172,20 +171,16 @@ def _kind_options(given: Mapping[str, Any], members: Sequence[MemberSettings]) -
     return {name: value for name, value in given.items() if name not in common}
 
 
-def _inherited(words: Sequence[str], given: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the options in a model's recorded words, less its members and their kinds' if others are given."""
-    by_flag = {flag(option.name): option for option in all_options()}
-    found: dict[str, Any] = {}
-    remaining = iter(words)
-    for word in remaining:
-        if (option := by_flag.get(word)) is None:
-            raise OptionError(f"--like: the model was made with {word}, which this nbsvm lacks.")
-        value = True if isinstance(option.values, Flag) else next(remaining, "")
-        found[option.name] = [*found.get(option.name, []), value] if option.repeatable else value
-    member_names = {option.name for option in MEMBER_OPTIONS}
-    if given.keys() & {"tune", "blend", "features"} or ("blend" in found and given.keys() & member_names):
-        kinds = {given.get("features"), *(member.features for member in given.get("blend", ())), *found}
+def _inherited(asked: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options that an earlier model was asked for, less its members and their kinds' if others are given."""
+    options, member_names = all_options(), {option.name for option in MEMBER_OPTIONS}
+    for name in asked.keys() - {option.name for option in options}:
+        raise OptionError(
+            f"{option_name('like')}: the model was made with {option_name(name)}, which this nbsvm lacks."
+        )
+    if given.keys() & {"tune", "blend", "features"} or ("blend" in asked and given.keys() & member_names):
+        kinds = {given.get("features"), *(member.features for member in given.get("blend", ())), *asked}
         unread = {option.name for kind in KINDS.keys() - kinds for option in options_of(kind)}
         dropped = {"blend", *member_names} | (unread - {option.name for option in OPTIONS})
-        found = {name: value for name, value in found.items() if name not in dropped}
-    return checked(by_flag.values(), found)
+        asked = {name: value for name, value in asked.items() if name not in dropped}
+    return checked(options, asked)

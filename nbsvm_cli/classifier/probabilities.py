@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, Candidates
 from nbsvm_cli.core.rows import Array
 
 
@@ -23,16 +24,12 @@ class Rule(NamedTuple):
 
 
 class Probabilities(NamedTuple):
-    """values[i, j] is row i's probability of the class candidates[i, j], or without candidates of class j.
-
-    A class that is not among a row's candidates has the probability 0. The last two fields are a Rule's.
-    """
+    """values[i, j] is row i's probability of its j-th candidate. Any other class has the probability 0."""
 
     values: Array
     n_classes: int
-    candidates: Array | None = None
-    threshold: float | None = None
-    allows_none: bool = False
+    candidates: Candidates = ALL_CLASSES
+    rule: Rule = Rule()
 
     def top(self, count: int) -> tuple[Array, Array]:
         """Return each row's likeliest classes and their probabilities, best first, as two (n_rows, count) arrays.
@@ -49,24 +46,22 @@ class Probabilities(NamedTuple):
             order = np.argsort(-np.take_along_axis(values, places, axis=1), axis=1, kind="stable")
             places = np.take_along_axis(places, order, axis=1)
         rows = np.arange(len(values))[:, None]
-        return places if self.candidates is None else self.candidates[rows, places], values[rows, places]
+        return self.candidates.classes_at(rows, places), values[rows, places]
 
     def of(self, classes: Array | int, rows: Array | None = None) -> Array:
         """Return the probability of classes[k] in rows[k]. By default there is one pair for each row."""
         rows = np.arange(len(self.values)) if rows is None else rows
-        if self.candidates is None:
-            return self.values[rows, classes]
-        return (self.values[rows] * (self.candidates[rows] == np.reshape(classes, (-1, 1)))).sum(axis=1)
+        return self.candidates.values_of(self.values, rows, classes)
 
     def counts(self) -> Array:
         """Return how many labels each row gets."""
-        if self.threshold is None:
+        if self.rule.threshold is None:
             return np.ones(len(self.values), np.int64)
-        return np.maximum((self.values >= self.threshold).sum(axis=1), not self.allows_none)
+        return np.maximum((self.values >= self.rule.threshold).sum(axis=1), 0 if self.rule.allows_none else 1)
 
     def answers(self) -> list[list[int]]:
         """Return each row's labels, best first."""
-        if self.threshold is None:
+        if self.rule.threshold is None:
             return self.top(1)[0].tolist()
         counts = self.counts().tolist()
         ranked = self.top(max([*counts, 1]))[0].tolist()
@@ -74,19 +69,12 @@ class Probabilities(NamedTuple):
 
     def dense(self) -> Array:
         """Return (n_rows, n_classes)."""
-        if self.candidates is None:
-            return self.values
-        table = np.zeros((len(self.values), self.n_classes))
-        np.put_along_axis(table, self.candidates, self.values, axis=1)
-        return table
+        return self.candidates.spread(self.values, self.n_classes)
 
     @staticmethod
     def stack(parts: Sequence["Probabilities"]) -> "Probabilities":
         """Join one model's batches."""
         if len(parts) == 1:
             return parts[0]
-        candidates = [part.candidates for part in parts if part.candidates is not None]
-        return parts[0]._replace(
-            values=np.concatenate([part.values for part in parts]),
-            candidates=np.concatenate(candidates) if candidates else None,
-        )
+        candidates = parts[0].candidates.followed_by([part.candidates for part in parts[1:]])
+        return parts[0]._replace(values=np.concatenate([part.values for part in parts]), candidates=candidates)

@@ -1,12 +1,15 @@
-"""The settings of `fit`. options.py makes them from what a user gives, and turns them back into that."""
+"""The settings of `fit`. options.py makes them from what a user gives, and a model stores them as JSON."""
 
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 from nbsvm_cli.classifier.features.registry import KINDS, Setting, options_of
-from nbsvm_cli.core.options import InputFile, Name, flag
+from nbsvm_cli.classifier.metadata import option_words
+from nbsvm_cli.core.options import InputFile, Name
+
+SEARCH_OPTIONS = ("tune", "metric", "time_limit")
 
 
 class MemberSettings(NamedTuple):
@@ -35,6 +38,19 @@ class MemberSettings(NamedTuple):
         """The settings less those that only come in after training."""
         return self._replace(beta=None, weight=None)
 
+    @property
+    def view(self) -> Hashable:
+        """What the members that can share their features have in common."""
+        return KINDS[self.features].kind, self.ngrams, self.chars
+
+    @property
+    def usual_beta(self) -> float:
+        return float(str(KINDS[self.features].settings["beta"]))
+
+    def settled(self) -> "MemberSettings":
+        """Return the settings with the kind's beta, and a weight of 1, where they have none."""
+        return self._replace(beta=self.usual_beta if self.beta is None else self.beta, weight=self.weight or 1.0)
+
     def given(self) -> dict[str, Setting]:
         return {name: value for name, value in self._asdict().items() if value is not None}
 
@@ -55,15 +71,17 @@ class Recipe(NamedTuple):
     seed: int = 0
     kind_options: Mapping[str, object] = {}  # those of SCDV and the like, by name
 
-    def options(self) -> list[str]:
-        """Return the command-line words that give this recipe."""
-        if len(self.members) == 1:
-            words = _words(self.members[0]._replace(weight=None).given())
-        else:
-            words = _words({"blend": tuple(map(_blend_text, self.members))})
+    def named_kinds(self) -> list[MemberSettings]:
+        """Return a member for each option that has a kind's name, as --encoder does, unless the recipe has one."""
+        present = {member.features for member in self.members}
+        return [MemberSettings.of(kind) for kind in KINDS if kind in self.kind_options and kind not in present]
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the options that give this recipe."""
+        members = self.members[0]._replace(weight=None).given() if len(self.members) == 1 else {"blend": self.members}
         common = {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
         common.pop("members", None)
-        return words + _words(common.pop("kind_options", {}) | common)
+        return json_options({**members, **common.pop("kind_options", {}), **common})
 
 
 class Search(NamedTuple):
@@ -75,10 +93,16 @@ class Search(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A recipe, and a search that improves on it."""
+    """A recipe, a search that improves on it, and the options behind them in their JSON form."""
 
     recipe: Recipe
     search: Search | None = None
+    asked: Mapping[str, Any] = {}
+
+    def after_search(self, winner: Recipe | None) -> "Plan":
+        """Return the plan that --like is to repeat: the winner counts as asked for, and the search itself does not."""
+        asked = {name: value for name, value in self.asked.items() if name not in SEARCH_OPTIONS}
+        return Plan(winner, None, dict(sorted(winner.to_json().items()))) if winner else Plan(self.recipe, None, asked)
 
     def from_anywhere(self) -> "Plan":
         """Return the plan as a worker needs it, whose working directory may be another."""
@@ -94,27 +118,20 @@ class Plan(NamedTuple):
         return self._replace(recipe=self.recipe._replace(kind_options=given))
 
     def options(self) -> list[str]:
-        if self.search is None:
-            return self.recipe.options()
-        steering = {**self.search.fixed, "metric": self.search.metric, "time_limit": self.search.time_limit}
-        return ["--tune", *_words(steering), *self.recipe._replace(members=()).options()]
+        """Return the words after `cv` that give this plan."""
+        return option_words(self.asked if self.search else self.recipe.to_json())
 
 
-def _blend_text(member: MemberSettings) -> str:
-    settings = {"weight": member.weight} | member.given()
-    return ",".join(f"{name}={_text(value)}" for name, value in settings.items() if value is not None)
+def json_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return checked options in the form that a model stores, which they also accept."""
+    return {name: _json_value(name, value) for name, value in options.items() if value not in (None, ())}
 
 
-def _words(options: Mapping[str, Any]) -> list[str]:
-    words = []
-    for name, value in options.items():
-        for one in value if isinstance(value, tuple) and name != "chars" else [value]:
-            if one is not None:
-                words += [flag(name)] if one is True else [flag(name), _text(one)]
-    return words
-
-
-def _text(value: object) -> str:
-    if isinstance(value, tuple):
+def _json_value(name: str, value: Any) -> Any:
+    if isinstance(value, MemberSettings):
+        return json_options({"weight": value.weight} | value.given())
+    if name == "chars":
         return ":".join(map(str, value))
-    return "none" if value == math.inf else f"{value:.12g}" if isinstance(value, float) else str(value)
+    if name == "max_size":
+        return "none" if value == math.inf else int(value)
+    return [_json_value(name, item) for item in value] if isinstance(value, tuple) else value

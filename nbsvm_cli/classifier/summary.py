@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from nbsvm_cli.classifier.features.protocol import Json
+from nbsvm_cli.classifier.features.member import Json
 from nbsvm_cli.classifier.model import Classifier
 
 
 def summary(model: Classifier) -> str:
     facts, size = model.metadata, model.size()
-    chosen = " + ".join(dict.fromkeys(map(_title, model.describe()))) + " with shortlists" * bool(model.shortlist)
+    chosen = " + ".join(dict.fromkeys(map(_title, model.describe())))
     shown_size = f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
     score = (
         "nothing held out" if facts.held_out_score is None else f"held-out {facts.metric} {facts.held_out_score:.1%}"

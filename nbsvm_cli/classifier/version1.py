@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from nbsvm_cli.classifier.features.member import Stored
 from nbsvm_cli.classifier.features.ngram_member import TFIDF, NgramMember, Weighting
-from nbsvm_cli.classifier.features.protocol import Stored
 from nbsvm_cli.classifier.tables import Table
 from nbsvm_cli.classifier.weights import Weights
 from nbsvm_cli.core.rows import Array
@@ -16,18 +16,20 @@ from nbsvm_cli.text.vocabulary import Vocabulary, names_at
 
 
 def migrated(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
-    parts, found = [], {"bias": arrays["bias"]}
+    parts, new_arrays = [], {"bias": arrays["bias"]}
     for number, settings in enumerate(meta["parts"]):
-        own = within(f"part{number}", arrays)
+        part_arrays = within(f"part{number}", arrays)
         if "vocabulary" in meta:
             vocabulary = Vocabulary.from_stored(meta["vocabulary"], within("vocabulary", arrays))
             kind = "tfidf" if settings["norm"] == TFIDF else "nb"
-            settings, own = _ngram_part(vocabulary, kind, settings["norm"], own)
+            settings, part_arrays = _ngram_part(vocabulary, kind, settings["norm"], part_arrays)
         else:
             kind, settings = "scdv", settings["scdv"]
-            own = nested("features", within("scdv", own)) | nested("weights", _dense(own["effects"]).to_stored())
+            part_arrays = nested("features", within("scdv", part_arrays)) | nested(
+                "weights", _dense(part_arrays["effects"]).to_stored()
+            )
         parts.append({"kind": kind, "settings": settings})
-        found |= nested(f"part{number}", own)
+        new_arrays |= nested(f"part{number}", part_arrays)
     rule = {"threshold": meta["threshold"], "allows_none": False}
     calibration = [1.0, *meta["curve"]]
     notes = meta["notes"]
@@ -39,7 +41,7 @@ def migrated(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> tuple[dict
         "calibration": calibration,
         "metadata": {"options": notes["options"], "reading": reading, "version": notes["version"]},
         "parts": parts,
-    }, found
+    }, new_arrays
 
 
 def _dense(table: Array) -> Weights:

@@ -1,8 +1,7 @@
 """The features x classes weights of a linear model, without a table of that size.
 
-Naive Bayes gives every feature a weight in every class, but where the class never had the feature, that weight is a
-number of the feature's times one of the class's. So weights are a sparse table plus a few such products:
-W[j, c] = table[j, c] + the sum over r of basis[j, r] * mix[r, c].
+Naive Bayes gives every feature a weight in every class, but the weights of features that a class never had are
+low-rank. So W = a sparse table + basis @ mix, where basis is (n_features, rank) and mix is (rank, n_classes).
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, Candidates
 from nbsvm_cli.classifier.tables import Table
 from nbsvm_cli.core.products import largest, product, transposed
 from nbsvm_cli.core.rows import Array, Rows, pointers, renumbering
@@ -17,44 +17,31 @@ from nbsvm_cli.formats.container import checked, nested, within
 
 
 class Weights(NamedTuple):
-    """Weights as they are stored and scored. `by_class` says that the table has a row per class, for shortlists."""
+    """Weights as they are stored and scored. The table has a row for each feature, or `by_class` for each class."""
 
     table: Table
     by_class: bool = False
     basis: Table | None = None
     mix: Array | None = None
 
-    @property
-    def n_columns(self) -> int:
-        return self.table.height if self.by_class else self.table.width
-
-    def scores(self, rows: Rows, candidates: Array | None = None) -> Array:
-        """Return (n_rows, n_columns), or each row's scores for its candidates: 0 for one that is no column."""
-        if self.by_class:
-            assert candidates is not None
-            scores = self.table.dots(rows, candidates)
-        else:
-            scores = of_candidates(self.table.product(rows), candidates)
-        if self.basis is not None:
-            scores += self._shared(rows, candidates)
+    def scores(self, rows: Rows, candidates: Candidates) -> Array:
+        scores = candidates.product(rows, self.table)
+        if self.basis is not None and self.mix is not None:
+            # Term by term, since a matrix product's rounding would depend on the other rows.
+            for sums, factors in zip(self.basis.product(rows).T, self.mix, strict=True):
+                scores += sums[:, None] * candidates.pick(factors[None])
         return scores
 
     def of(self, features: Array, column: int) -> Array:
-        """Return these features' weights in one column, and 0 for -1."""
+        """Return these features' weights in one column, and 0 for the feature -1."""
         alone = Rows(np.arange(len(features) + 1), features.astype(np.int32))
         if not self.by_class:
-            return self.scores(alone)[:, column]
-        own = self.table.rows(column, column + 1)
-        dense = np.bincount(own.indices, own.values, self.table.width + 1)
-        return dense[features] + self._shared(alone, np.full((len(features), 1), column))[:, 0]
-
-    def _shared(self, rows: Rows, candidates: Array | None) -> Array:
-        """Return the scores that come from the basis. A matrix product's rounding would depend on the other rows."""
-        scores = np.zeros((len(rows), 1))
+            return self.scores(alone, ALL_CLASSES)[:, column]
+        entries = self.table.rows(column, column + 1)
+        weights = np.bincount(entries.indices, entries.values, self.table.width + 1)[features]
         if self.basis is not None and self.mix is not None:
-            for sums, factors in zip(self.basis.product(rows).T, self.mix, strict=True):
-                scores = scores + sums[:, None] * of_candidates(factors[None], candidates)
-        return scores
+            weights += self.basis.product(alone) @ self.mix[:, column]
+        return weights
 
     def stored_entries(self) -> Rows:
         """Return a row for each column, with the whole weight of each feature that the table has there."""
@@ -72,8 +59,8 @@ class Weights(NamedTuple):
 
     @classmethod
     def from_stored(cls, arrays: Mapping[str, Array], n_features: int, n_columns: int) -> "Weights":
-        if own := within("by_class", arrays):
-            weights = cls(Table.from_stored(own, n_columns, n_features), True)
+        if table := within("by_class", arrays):
+            weights = cls(Table.from_stored(table, n_columns, n_features), True)
             if weights.table.indptr is None:
                 raise ValueError("a table by class is not sparse")
         else:
@@ -89,18 +76,10 @@ def strongest_entries(rows: Rows, top: int) -> Iterator[tuple[list[int], list[fl
     assert rows.values is not None
     best = largest(rows.where(rows.values > 0), min(top, int(rows.sizes.max(initial=1))))
     for row in range(len(best)):
-        own = best.between(row, row + 1)
-        assert own.values is not None
-        order = np.lexsort((own.indices, -own.values))
-        yield own.indices[order].tolist(), own.values[order].tolist()
-
-
-def of_candidates(table: Array, candidates: Array | None) -> Array:
-    """Return each row's entries for its candidates, and 0 for one that is no column. A single row serves all."""
-    if candidates is None:
-        return table
-    is_column = (candidates >= 0) & (candidates < table.shape[1])
-    return np.take_along_axis(table, candidates * is_column, axis=1) * is_column
+        entries = best.between(row, row + 1)
+        assert entries.values is not None
+        order = np.lexsort((entries.indices, -entries.values))
+        yield entries.indices[order].tolist(), entries.values[order].tolist()
 
 
 class ClassWeights(NamedTuple):
@@ -115,22 +94,24 @@ class ClassWeights(NamedTuple):
         """Multiply each class's weights by its factor."""
         return self._replace(rows=self.rows.times(np.broadcast_to(factors, len(self.rows))), mix=self.mix * factors)
 
-    def pruned(self, reach: Array, cutoff: float) -> "ClassWeights":
-        """Drop the table's entries whose size, times their feature's reach, is under the cutoff."""
+    def pruned(self, importance_scale: Array, cutoff: float) -> "ClassWeights":
+        """Drop the table's entries whose size, times their feature's scale, is under the cutoff."""
         assert self.rows.values is not None
-        return self._replace(rows=self.rows.where(np.abs(self.rows.values) * reach.take(self.rows.indices) >= cutoff))
+        return self._replace(
+            rows=self.rows.where(np.abs(self.rows.values) * importance_scale.take(self.rows.indices) >= cutoff)
+        )
 
     def of_features(self, kept: Array) -> "ClassWeights":
         """Return the weights whose feature i is kept[i] here."""
         rows = self.rows.mapped(renumbering(kept, self.n_features))
-        return ClassWeights(rows, len(kept), tuple(own.take(kept) for own in self.basis), self.mix)
+        return ClassWeights(rows, len(kept), tuple(vector.take(kept) for vector in self.basis), self.mix)
 
     def dense(self) -> Array:
         """Return (n_features, n_classes)."""
         table = np.zeros((len(self.rows), self.n_features), np.float32)
         for column, row in enumerate(table):
-            own = self.rows.between(column, column + 1)
-            row[own.indices] = own.values
+            entries = self.rows.between(column, column + 1)
+            row[entries.indices] = entries.values
         for vector, factors in zip(self.basis, self.mix, strict=True):
             table += factors.astype(np.float32)[:, None] * vector
         return table.T

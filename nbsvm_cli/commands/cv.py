@@ -1,13 +1,13 @@
 import shlex
+from functools import partial
 
 import click
 
 from nbsvm_cli import __version__
 from nbsvm_cli.classifier.corpus import read_corpus
-from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.recipe import Plan
 from nbsvm_cli.classifier.training.cross_validation import CrossValidation, corpus_folds
-from nbsvm_cli.classifier.training.fitting import Fitter
+from nbsvm_cli.classifier.training.fitting import FitJob, fit, prepare
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
 from nbsvm_cli.commands.options.fitting import fit_options
@@ -78,9 +78,8 @@ def command(
     names = corpus.classes.names
     terms = Terms(corpus.multi, positive_class(corpus.classes, positive, corpus.multi), min_score=0.0)
     dealt = corpus_folds(corpus, folds, repeats, plan.recipe.seed, has_group_column=bool(reading.group))
-    fitter = Fitter(plan.from_anywhere(), Cache())
-    fitter.warm_up(corpus, threads)
-    validation = CrossValidation(corpus, dealt, fitter.__call__, terms, bool(predictions))
+    job = FitJob(plan.from_anywhere(), prepared=prepare(corpus, plan.recipe, threads))
+    validation = CrossValidation(corpus, dealt, partial(fit, job), terms, bool(predictions))
     results = validation.run(threads, runner)
     if predictions:
         more = ("fold", "repeat") if repeats > 1 else ("fold",)

@@ -3,7 +3,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from nbsvm_cli.classifier import page
-from nbsvm_cli.classifier.explanation import explain, highlights, strongest_ngrams
+from nbsvm_cli.classifier.explanation import strongest_ngrams
+from nbsvm_cli.classifier.highlighting import highlights
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
 from nbsvm_cli.commands.options.common import beta_option, output_option
@@ -60,7 +61,8 @@ def command(
     elif text:
         sections = _documents(Classifier.load(source), text, reading, top, bool(html))
     else:
-        sections = _classes(strongest_ngrams(Classifier.load(source), top))
+        classifier = Classifier.load(source)
+        sections = _classes(zip(classifier.labels, strongest_ngrams(classifier.scorer.whole, top), strict=True))
     _write(sections, output, html, documents=bool(text))
 
 
@@ -103,7 +105,7 @@ def _documents(
         for row, text in enumerate(batch.texts):
             count += 1
             place = batch.ids[row] if batch.ids else str(count)
-            for why in () if row in batch.blank else explain(model, text):
+            for why in () if row in batch.blank else model.explain_answers(text):
                 rows = [
                     (place, why.label, f"{why.score:.6f}", name, f"{value:.6f}") for name, value in why.summary(top)
                 ]

@@ -5,10 +5,9 @@ from functools import partial
 import click
 
 from nbsvm_cli.classifier.corpus import read_corpus
-from nbsvm_cli.classifier.features.protocol import Cache
 from nbsvm_cli.classifier.recipe import Plan
 from nbsvm_cli.classifier.summary import summary
-from nbsvm_cli.classifier.training.fitting import Fitter
+from nbsvm_cli.classifier.training.fitting import FitJob, fit
 from nbsvm_cli.commands.options.base import OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, threads_option
@@ -39,8 +38,8 @@ def command(text: tuple[str, ...], output: str, plan: Plan, reading: TextOptions
     if not plan.search:
         runner.require_local("--scheduler spreads only --tune. For one fit on shards, use `train --scheduler`.")
     say = partial(print, file=sys.stderr)
-    fitter = Fitter(plan, Cache(), reading.to_stored(), runner, say, frees_texts=True)
-    model = fitter(read_corpus(TextInput(text, reading, threads, "learn"), plan.recipe), threads)
+    job = FitJob(plan, reading.to_stored(), runner=runner, report=say)
+    model = fit(job, read_corpus(TextInput(text, reading, threads, "learn"), plan.recipe), threads)
     model.save(output)
     if plan.search:
         say(f"These options give the same model without --tune:\n  {shlex.join(model.metadata.options)}")

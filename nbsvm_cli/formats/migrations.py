@@ -44,10 +44,38 @@ def _keep_the_letter_rules(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
     return meta, arrays
 
 
+def _options_as_json(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
+    """Version 2 had the words of a command line, which did not tell what was asked for from what was chosen.
+
+    All counts as asked for, but for a blend of nothing but the members that version 2 chose by itself.
+    """
+    metadata = dict(meta["metadata"])
+    words, chosen = iter(metadata.pop("options")), dict[str, Any]()
+    for word in words:
+        name = word.removeprefix("--").replace("-", "_")
+        value = True if name in _VERSION_2_FLAGS else next(words, "")
+        if name == "blend":
+            value = dict(pair.split("=") for pair in str(value).split(","))
+        chosen[name] = [*chosen.get(name, []), value] if name in ("blend", "unlabelled") else value
+    members = [member for member in chosen.get("blend", []) if member["features"] != "encoder"]
+    shapes = {" ".join(text for name, text in member.items() if name not in ("weight", "beta")) for member in members}
+    was_default = shapes and shapes <= _VERSION_2_DEFAULTS and len(shapes) == len(members)
+    left_out = ("blend", "min_df") if shapes <= _VERSION_2_LARGE_DEFAULTS else ("blend",)
+    asked = {name: value for name, value in chosen.items() if not (was_default and name in left_out)}
+    return meta | {"metadata": metadata | {"asked": asked, "chosen": chosen}}, arrays
+
+
+_VERSION_2_FLAGS = ("no_cascade", "split_repeats", "punctuation")
+_VERSION_2_LARGE_DEFAULTS = {"nb 2 0.25 before 1", "nb 1 0.25 tfidf 1"}
+_VERSION_2_DEFAULTS = _VERSION_2_LARGE_DEFAULTS | {
+    *("nb 2 0.25 tfidf 1", "tfidf 2 1", "nb 0 2:5 0.25 tfidf 1", "nb 2 1 none 0.03", "tfidf 0 2:5 1")
+}
+
 EVERY_KIND = ("vocabulary", "classifier", "scdv")
 # The version that brought a change, the kinds of file that it changed, and the step from the version before.
 MIGRATIONS: list[tuple[int, tuple[str, ...], Migration]] = [
     (2, EVERY_KIND, _name_the_label_matching),
     (2, ("classifier",), _index_each_member),
     (3, EVERY_KIND, _keep_the_letter_rules),
+    (3, ("classifier",), _options_as_json),
 ]

@@ -14,7 +14,7 @@ from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.fields import pieces
 from nbsvm_cli.formats.ratio_file import Ratios
 from nbsvm_cli.formats.svmlight import SvmlightInput
-from nbsvm_cli.weighting.ratios import blog_log_share, log_count_ratio, no_features, one_class_only
+from nbsvm_cli.weighting.ratios import blog_log_share, log_count_ratio, no_features, one_class_only, smoothed_sum
 
 DIRECT_COUNTS = 1 << 25  # up to this many indices x classes, a feature's index is its place, which spares a hash table
 MOST_COUNTS_FOR_IDS = 1 << 27  # past this, labels that look like ids are refused before they fill the memory
@@ -153,7 +153,7 @@ class ClassRatios:
 
     def _smoothed_sum(self, counts: Array) -> float:
         n_smoothed = np.count_nonzero(counts) if self._blog_smoothing else len(counts)
-        return self._alpha * int(n_smoothed) + int(counts.sum(dtype=np.int64))
+        return float(smoothed_sum(int(counts.sum(dtype=np.int64)), int(n_smoothed), self._alpha))
 
     def pieces(self) -> Iterable[slice]:
         return pieces(len(self._features), len(self._positives))
@@ -165,7 +165,7 @@ class ClassRatios:
         if self._blog_smoothing:
             values = blog_log_share(positive, self._sum_p, alpha) - blog_log_share(negative, self._sum_q, alpha)
         else:
-            values = log_count_ratio(alpha + positive, alpha + negative, self._sum_p, self._sum_q)
+            values = log_count_ratio(positive, negative, alpha, self._sum_p, self._sum_q)
         return Ratios(self._features[part], values, self.labels)
 
     def whole(self) -> Ratios:

@@ -10,13 +10,19 @@ from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.ratio_file import Ratios, RatioStamp
 
 
-def log_count_ratio(p: Array | float, q: Array | float, sum_p: Array | float, sum_q: Array | float) -> Array:
+def log_count_ratio(
+    positive: Array | float, negative: Array | float, alpha: float, sum_p: Array | float = 1, sum_q: Array | float = 1
+) -> Array:
     """Return r = ln((p / sum p) / (q / sum q)).
 
-    p is alpha plus the positive rows that hold a feature, and q the same for the other rows. The sums are over the
-    features seen in training.
+    p is alpha plus the positive rows that hold a feature, and q the same for the other rows.
     """
-    return np.log(np.divide(p, q) * (sum_q / sum_p))
+    return np.log(np.divide(alpha + positive, alpha + negative) * (sum_q / sum_p))
+
+
+def smoothed_sum(total: Array | int, n_features: int, alpha: float) -> Array:
+    """Return sum p or sum q from the total of one side's counts. The sum is over the features seen in training."""
+    return np.add(alpha * n_features, total)
 
 
 def blog_log_share(counts: Array, total: Array, alpha: float) -> Array:

@@ -27,7 +27,7 @@ def measure(train: Path, test: Path, out_of_scope: Path | None = None, *, option
         model = nbsvm_cli.load(path)
         answers = model.predict(texts, scores=True)
         result = sizes.qualities(path, answers, labels)
-    result["asked"] = np.mean([len(model.branch(text).members) == len(model.members) for text in texts])
+    result["asked"] = np.mean(["(encoder)" in dict(model.explain(text).summary(0)) for text in texts])
     if out_of_scope:
         from sklearn.metrics import roc_auc_score
 

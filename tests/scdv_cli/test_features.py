@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from nbsvm_cli.classifier.features.protocol import Cache, Context
 from nbsvm_cli.classifier.recipe import Recipe
 from nbsvm_cli.core.rows import Rows
 from scdv_cli.features import ScdvFeatures
@@ -14,7 +13,7 @@ from scdv_cli.features import ScdvFeatures
 def features(request, files, labelled):
     texts = [text for _, text in labelled]
     options = {"vectors": "words.vec", "clusters": 3, "preset": request.param}
-    return ScdvFeatures.fit(texts, Recipe(kind_options=options), Context(2, Cache()))
+    return ScdvFeatures.fit(texts, Recipe(kind_options=options), 2)
 
 
 def weights_for(features, columns=1):

@@ -63,7 +63,7 @@ def _numbered_rows(texts: Sequence[str], builder: VocabularyBuilder, weighted: b
         entries = slice(filled, filled := filled + len(rows.indices))
         if filled > len(indices):
             room = int(SPARE_ROOM * filled * len(runs) / (len(sizes) + 1))
-            indices, values = grown(indices, room), grown(values, room * weighted)
+            indices, values = grown(indices, room), grown(values, room if weighted else 0)
         indices[entries] = rows.indices
         if weights is not None:
             values[entries] = weights

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nbsvm_cli.classifier.weights import of_candidates
+from nbsvm_cli.classifier.shortlists.candidates import Candidates
 from nbsvm_cli.core.rows import Array, Rows, pointers
 from nbsvm_cli.formats.container import checked
 
@@ -28,15 +28,15 @@ class Neighbours:
         self.codes, self.scales, self.indptr, self.usual = codes, scales, indptr, usual
 
     @classmethod
-    def of(cls, vectors: Array, by_class: Rows, *, doubting: bool) -> "Neighbours":
+    def of(cls, vectors: Array, by_class: Rows, *, shrink_unfamiliar: bool) -> "Neighbours":
         """Keep the vectors that each class lists; of too many, the first few of each class."""
         places = np.arange(len(by_class.indices)) - by_class.indptr[by_class.owners]
-        most_each = max(int(np.searchsorted(np.bincount(places).cumsum(), MOST_EXAMPLES, side="right")), 2)
-        examples = vectors[by_class.indices[places < most_each]]
+        most_per_class = max(int(np.searchsorted(np.bincount(places).cumsum(), MOST_EXAMPLES, side="right")), 2)
+        examples = vectors[by_class.indices[places < most_per_class]]
         scales = np.abs(examples).max(axis=1) / EXAMPLE_STEPS + np.float32(1e-30)
         codes = np.rint(examples / scales[:, None]).astype(np.int8)
-        neighbours = cls(codes, scales, pointers(np.minimum(by_class.sizes, most_each)), 0.0)
-        if doubting and len(examples) > 1:
+        neighbours = cls(codes, scales, pointers(np.minimum(by_class.sizes, most_per_class)), 0.0)
+        if shrink_unfamiliar and len(examples) > 1:
             sample = np.arange(0, len(examples), len(examples) // USUAL_SAMPLE + 1)
             neighbours.usual = max(float(np.quantile(neighbours._nearest_others(sample), USUAL_QUANTILE)), 0.0)
         return neighbours
@@ -55,15 +55,15 @@ class Neighbours:
         return [slice(start, start + size) for start in range(0, n_rows or 1, size)]
 
     def _nearest_others(self, examples: Array) -> Array:
-        found = []
-        for own in (examples[chunk] for chunk in self._chunks(len(examples))):
-            cosines = self._cosines(self.codes[own] * self.scales[own, None])
-            cosines[np.arange(len(own)), own] = -1
-            found.append(cosines.max(axis=1))
-        return np.concatenate(found)
+        nearest = []
+        for queries in (examples[chunk] for chunk in self._chunks(len(examples))):
+            cosines = self._cosines(self.codes[queries] * self.scales[queries, None])
+            cosines[np.arange(len(queries)), queries] = -1
+            nearest.append(cosines.max(axis=1))
+        return np.concatenate(nearest)
 
-    def compare(self, vectors: Array, candidates: Array | None, n_columns: int) -> tuple[Array, Array]:
-        """Return (gaps, familiarity), as (n_rows, n_columns or candidates) and (n_rows, 1).
+    def compare(self, vectors: Array, candidates: Candidates, n_columns: int) -> tuple[Array, Array]:
+        """Return (gaps, familiarity), as (n_rows, n_candidates) and (n_rows, 1).
 
         A gap is how far a class's nearest example lies behind the nearest of all; for two classes in one column, how
         far the second's lies ahead of the first's. Familiarity falls from 1 to 0 with the cosine of the nearest of all.
@@ -74,8 +74,8 @@ class Neighbours:
             nearest = np.zeros((len(cosines), len(self.indptr) - 1), np.float32)
             nearest[:, filled] = np.maximum.reduceat(cosines, self.indptr[filled], axis=1)
             best.append(nearest.max(axis=1, keepdims=True))
-            own = nearest[:, 1:] - nearest[:, :1] if n_columns < nearest.shape[1] else nearest - best[-1]
-            gaps.append(of_candidates(own, None if candidates is None else candidates[chunk]))
+            behind = nearest[:, 1:] - nearest[:, :1] if n_columns < nearest.shape[1] else nearest - best[-1]
+            gaps.append(candidates.take(np.arange(len(vectors))[chunk]).pick(behind))
         familiarity = np.clip(np.concatenate(best) / self.usual, 0, 1) if self.usual else np.ones((len(vectors), 1))
         return GAP_SCALE * np.concatenate(gaps), familiarity
 

@@ -1,12 +1,14 @@
 """A trained member that reads n-grams."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from itertools import starmap
+from operator import iadd
 from typing import Any
 
 import numpy as np
 
-from nbsvm_cli.classifier.features.protocol import Batch, Contribution, Json, Stored
+from nbsvm_cli.classifier.features.member import Batch, Contribution, Json, Stored
 from nbsvm_cli.classifier.tables import Table
 from nbsvm_cli.classifier.weights import ClassWeights, Weights, strongest_entries
 from nbsvm_cli.core.rows import Array, Rows, inverse_root
@@ -24,7 +26,7 @@ class Weighting:
     """How a row of n-grams is valued, and divided by its length.
 
     `norm` is one of NORMS or TFIDF. Each unknown n-gram adds `unknown` times its squared value to the row's squared
-    length, or one known token would speak for a whole foreign text. `squares` holds the idf for TFIDF, and each
+    length. Otherwise one known token would decide a whole foreign text. `squares` holds the idf for TFIDF, and each
     class's squared ratios for "after".
     """
 
@@ -45,15 +47,15 @@ class Weighting:
     def rows(self, scan: Scan, numbers: Array) -> Rows:
         return Rows(scan.indptr, numbers, term_weights(scan.counts.astype(np.float32)) if self.norm == TFIDF else None)
 
-    def factors(self, rows: Rows, candidates: Array | None = None) -> Array:
-        """Return (n_rows, 1), or a column for each class or candidate."""
+    def factors(self, rows: Rows, class_squares: Callable[[Weights], Array]) -> Array:
+        """Return (n_rows, 1), or under the norm "after" a column for each of class_squares(self.squares)."""
         if self.norm == "none":
             return np.ones((len(rows), 1))
         if self.norm == "before" and self.unknown == 1:
             return inverse_root(rows.sizes)[:, None]
         lengths = rows.square_sums(self._known_squares, self.unknown)[:, None]
         if self.norm == "after" and self.squares is not None:
-            lengths = lengths + self.squares.scores(rows, candidates)
+            lengths = lengths + class_squares(self.squares)
         return inverse_root(lengths)
 
     def to_stored(self) -> Stored:
@@ -87,23 +89,24 @@ class NgramMember:
         self.kind, self.kinds = kinds[0], kinds
         self.ngrams, self.index, self.names, self.tables = ngrams, index, names, tables
 
-    def scores(self, batch: Batch, candidates: Array | None) -> Array:
+    def scores(self, batch: Batch) -> Array:
         scan = batch.scan(self.ngrams, counts=any(weighting.norm == TFIDF for weighting, _ in self.tables))
-        numbers, total = self.index.find(scan.keys), None
-        for weighting, weights in self.tables:
+        numbers = self.index.find(scan.keys)
+
+        def table_scores(weighting: Weighting, weights: Weights) -> Array:
             rows = weighting.rows(scan, numbers)
-            scores = weights.scores(rows, candidates)
-            scores *= weighting.factors(rows, candidates)
-            total = scores if total is None else np.add(total, scores, out=total)
-        assert total is not None
-        return total
+            scores = weights.scores(rows, batch.candidates)
+            scores *= weighting.factors(rows, lambda squares: squares.scores(rows, batch.candidates))
+            return scores
+
+        return reduce(iadd, starmap(table_scores, self.tables))
 
     def contributions(self, text: str, column: int) -> Iterator[Contribution]:
         scan = self.ngrams.scan([text])
         numbers, values = self.index.find(scan.keys), np.zeros(len(scan.keys))
         for weighting, weights in self.tables:
             row = weighting.rows(scan, numbers)
-            factor = weighting.factors(row, np.array([[column]], np.int32))[0, 0]
+            factor = weighting.factors(row, lambda squares: squares.of(numbers, column).sum())[0, 0]
             values += weights.of(numbers, column) * factor * (1 if row.values is None else row.values)
         spaced = scan.text.tobytes()
         for (start, end, kind), value in zip(scan.spans.tolist(), values.tolist(), strict=True):
@@ -112,7 +115,9 @@ class NgramMember:
 
     def strongest(self, top: int, sign: int) -> Iterator[list[tuple[str, float]]]:
         if self.names is None:
-            raise NbsvmError("--max-size dropped this model's n-gram names. Give `explain` a text, which has its own.")
+            raise NbsvmError(
+                "--max-size dropped this model's n-gram names. Give `explain` a text, whose n-grams it can name."
+            )
         tables = [ClassWeights(weights.stored_entries(), len(self.index)).times(sign) for _, weights in self.tables]
         best = list(strongest_entries(ClassWeights.total(tables).rows, top))
         names = iter(self.names.at(np.array([number for numbers, _ in best for number in numbers], np.int64)))
@@ -120,33 +125,33 @@ class NgramMember:
 
     def describe(self) -> dict[str, Json]:
         chars = self.ngrams.chars and ":".join(map(str, self.ngrams.chars))
-        weights = sum(own.table.values.size for _, own in self.tables)
+        n_weights = sum(weights.table.values.size for _, weights in self.tables)
         return {
             "kind": "+".join(self.kinds),
             "tokens": self.ngrams.tokens,
             "ngrams": self.ngrams.words,
             "chars": chars,
             "features": len(self.index),
-            "weights": weights,
+            "weights": n_weights,
         }
 
     def to_stored(self) -> Stored:
         arrays, weightings = self.index.to_stored(), []
         for number, (weighting, weights) in enumerate(self.tables):
-            meta, own = weighting.to_stored()
+            meta, table = weighting.to_stored()
             weightings.append(meta)
-            arrays |= nested(f"table{number}", own | nested("weights", weights.to_stored()))
+            arrays |= nested(f"table{number}", table | nested("weights", weights.to_stored()))
         if self.names is not None:
             arrays["names"] = self.names.packed
         return {"kinds": self.kinds, "ngrams": self.ngrams, "tables": weightings}, arrays
 
     @classmethod
-    def from_stored(cls, kind: str, meta: Any, arrays: Mapping[str, Array], n_columns: int) -> "NgramMember":
+    def load(cls, kind: str, meta: Any, arrays: Mapping[str, Array], n_columns: int) -> "NgramMember":
         index, tables = NgramIndex.from_stored(arrays), []
         for number, settings in enumerate(meta["tables"]):
-            own = within(f"table{number}", arrays)
-            weighting = Weighting.from_stored(settings, own, len(index), n_columns)
-            tables.append((weighting, Weights.from_stored(within("weights", own), len(index), n_columns)))
+            table = within(f"table{number}", arrays)
+            weighting = Weighting.from_stored(settings, table, len(index), n_columns)
+            tables.append((weighting, Weights.from_stored(within("weights", table), len(index), n_columns)))
         if not tables:
             raise ValueError("a member has no weights")
         names = NgramNames(len(index), packed=checked(arrays["names"], np.uint8, None)) if "names" in arrays else None

@@ -1,17 +1,22 @@
 """The kinds `nb` and `tfidf`: word and character n-grams, scaled by Naive Bayes's ratios or by their idf."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from nbsvm_cli.classifier.features.counting import NgramMatrix, count_ngrams
 from nbsvm_cli.classifier.features.ngram_member import TFIDF, NgramMember, Weighting
-from nbsvm_cli.classifier.features.protocol import Cache, Context, Design, Json, Storage, Trained
+from nbsvm_cli.classifier.features.protocol import Built, Context, Storage
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.tables import Table
+from nbsvm_cli.classifier.training.linear import Trained, Weighted, train_linear
+from nbsvm_cli.classifier.training.split import Split
+from nbsvm_cli.classifier.training.svm import Design
+from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.classifier.weights import ClassWeights, Weights
-from nbsvm_cli.core.rows import Array, inverse_root
+from nbsvm_cli.core.rows import Array, Rows, inverse_root
+from nbsvm_cli.stages.vectorizing import no_ngrams
 from nbsvm_cli.text.index import NgramIndex, NgramNames
 from nbsvm_cli.text.ngrams import Ngrams
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency
@@ -24,32 +29,32 @@ COMMON_SHARE = 0.3
 
 
 class NgramFeatures:
-    costly = False
+    def __init__(self, matrix: NgramMatrix, min_df: int, threads: int) -> None:
+        self.matrix, self._min_df, self._threads = matrix, min_df, threads
 
-    def __init__(self, count: Callable[[bool], NgramMatrix], weighted: bool, min_df: int, threads: int) -> None:
-        """Term weights double the matrix, so they are counted only once some member needs them."""
-        self.matrix, self._count, self._min_df, self._made = count(weighted), count, min_df, Cache()
-        self._threads = threads
+    @staticmethod
+    def prepare(texts: Sequence[str], recipe: Recipe, threads: int) -> None:
+        """Counting is quick, and each fold has a vocabulary of its own."""
 
     @classmethod
-    def prepare(
-        cls, texts: Sequence[str], settings: MemberSettings, recipe: Recipe, context: Context
+    def extract(
+        cls, texts: Sequence[str], task: Task, members: Sequence[MemberSettings], context: Context
     ) -> "NgramFeatures":
-        ngrams, min_df = Ngrams(recipe.tokens, settings.ngrams or 0, settings.chars), recipe.min_df or 1
+        ngrams = Ngrams(context.recipe.tokens, members[0].ngrams or 0, members[0].chars)
+        min_df, threads = context.recipe.min_df or 1, context.threads
+        weighted = any(_norm(member) == TFIDF for member in members)  # term weights double the matrix
+        return cls(count_ngrams(texts, ngrams, min_df, weighted=weighted, threads=threads), min_df, threads)
 
-        def count(weighted: bool) -> NgramMatrix:
-            return count_ngrams(texts, ngrams, min_df, weighted=weighted, threads=context.threads)
+    def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
+        design = self.design(settings, split.counts)
+        if not len(design.known):
+            raise no_ngrams(split.task.name, self._min_df)
+        if split.recipe.max_features:
+            design = self.design(settings, split.counts, _strongest(design, settings, split))
+        return train_linear(design, split.examples(), settings, split, start)
 
-        weighted = any(_norm(member) == TFIDF for member in (settings, *recipe.members))
-        return cls(count, weighted, min_df, context.threads)
-
-    @classmethod
-    def load(cls, kind: str, meta: Mapping[str, Json], arrays: Mapping[str, Array], n_columns: int) -> NgramMember:
-        return NgramMember.from_stored(kind, meta, arrays, n_columns)
-
-    def design(self, settings: MemberSettings, row_weights: Array, kept: Array | None) -> Design:
-        if _norm(settings) == TFIDF and self.matrix.rows.values is None:
-            self.matrix = self._made.get(TFIDF, lambda: self._count(True))
+    def design(self, settings: MemberSettings, row_weights: Array, kept: Array | None = None) -> Design:
+        """Learn only from the rows whose weight is above 0, and know only the features that `kept` marks."""
         matrix, norm = self.matrix, _norm(settings)
         counts = self._frequencies(row_weights > 0)
         known = counts >= self._min_df if kept is None else kept & (counts >= self._min_df)
@@ -57,15 +62,17 @@ class NgramFeatures:
         rows = matrix.rows if norm == TFIDF else matrix.rows.with_values(None)
         scales, unknown, unknown_squares = known.astype(np.float32), 1.0, None
         if norm == TFIDF:
-            scales, unknown = _relative_idf(counts * known, int(np.count_nonzero(row_weights)))
+            scales, unknown = _relative_idf(np.where(known, counts, 0), int(np.count_nonzero(row_weights)))
             factors = inverse_root(rows.square_sums(np.square(scales)) + unknown * matrix.squares_left_out)
         else:
             factors = np.ones(len(rows)) if norm == "none" else inverse_root(matrix.sizes)
         if norm == "after" and settings.alpha:
             unknown = math.log(1 + 1 / settings.alpha) ** 2  # about the ratio of an n-gram that one row holds
             unknown_squares = (matrix.sizes - rows.square_sums(scales)) * unknown
-        reach = np.float32(factors.mean()) * np.sqrt(np.sqrt(np.maximum(counts - DISCOUNT, 0)))
-        return Design(rows, factors, scales, known, frequencies, reach, settings.alpha, unknown, unknown_squares)
+        importance_scale = np.float32(factors.mean()) * np.sqrt(np.sqrt(np.maximum(counts - DISCOUNT, 0)))
+        return Design(
+            rows, factors, scales, known, frequencies, importance_scale, settings.alpha, unknown, unknown_squares
+        )
 
     def _frequencies(self, row_weights: Array) -> Array:
         """Return the weight of the rows that hold each n-gram. Only rows whose weight is not 1 are read again."""
@@ -73,37 +80,37 @@ class NgramFeatures:
         self.matrix.rows.with_values(None).add_to(sums, row_weights - 1.0)
         return np.maximum(sums, 0, dtype=np.float32)
 
-    def member(self, trained: Sequence[Trained], storage: Storage) -> NgramMember:
-        by_norm: dict[object, list[Trained]] = {}
-        for each in trained:
-            by_norm.setdefault(id(each) if each.squares else _norm(each.settings), []).append(each)
-        groups = list(by_norm.values())
-        totals = [ClassWeights.total([each.weights for each in group]) for group in groups]
-        is_kept = trained[0].design.known
-        # Under --norm after, a dropped n-gram changes every class's row length: a last resort, after the names.
-        if storage.cutoff and not (storage.names and any(each.squares for each in trained)):
-            totals, is_kept = self._pruned(totals, [group[0].design for group in groups], storage)
+    def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
+        by_norm: dict[object, list[Weighted]] = {}
+        for place, part in enumerate(parts):
+            by_norm.setdefault(place if part.squares else _norm(part.settings), []).append(part)
+        firsts = [group[0] for group in by_norm.values()]
+        totals = [ClassWeights.total([part.weights for part in group]) for group in by_norm.values()]
+        is_kept = parts[0].design.known
+        # Under --norm after, a dropped n-gram changes every class's row length, so the names are given up first.
+        if storage.cutoff and not (storage.names and any(part.squares for part in parts)):
+            totals, is_kept = self._pruned(totals, [part.design for part in firsts], storage)
         kept, index, names = self.indexed(is_kept, named=storage.names)
         tables = [
             (
-                self.weighting(group[0].settings, group[0].design, kept, storage, group[0].squares),
+                self.weighting(part.settings, part.design, kept, storage, part.squares),
                 total.of_features(kept).stored(by_class=storage.by_class, bits=storage.bits),
             )
-            for group, total in zip(groups, totals, strict=True)
+            for part, total in zip(firsts, totals, strict=True)
         ]
-        return NgramMember(
-            sorted({each.settings.features for each in trained}), self.matrix.ngrams, index, names, tables
-        )
+        kinds = sorted({part.settings.features for part in parts})
+        member = NgramMember(kinds, self.matrix.ngrams, index, names, tables)
+        return Built(member, np.sum([part.bias for part in parts], axis=0))
 
     def _pruned(
         self, totals: Sequence[ClassWeights], designs: Sequence[Design], storage: Storage
     ) -> tuple[list[ClassWeights], Array]:
-        """Drop weights that matter less than the cutoff, and the n-grams whose others are not worth their place."""
+        """Drop the weights under the cutoff, and then each n-gram whose other weights are not worth an index entry."""
         gains, pruned, cutoff = np.zeros(len(self.matrix.frequencies)), [], storage.cutoff / storage.slope
         for total, design in zip(totals, designs, strict=True):
-            assert design.reach is not None
-            total = (total.folded() if len(total.rows) == 1 else total).pruned(design.reach, cutoff)
-            sizes = total.rows.values * design.reach.take(total.rows.indices) / np.float32(cutoff)
+            assert design.importance_scale is not None
+            total = (total.folded() if len(total.rows) == 1 else total).pruned(design.importance_scale, cutoff)
+            sizes = total.rows.values * design.importance_scale.take(total.rows.indices) / np.float32(cutoff)
             total.rows.with_values(np.square(sizes) - 1).add_to(gains, np.ones(len(total.rows)))
             pruned.append(total)
         is_common = designs[0].frequencies >= max(COMMON_SHARE * storage.cutoff * len(self.matrix.rows), 10)
@@ -116,8 +123,8 @@ class NgramFeatures:
         keys = names.keys.take(places)
         order = np.argsort(keys)
         places, index = places.take(order), NgramIndex.of(keys.take(order))
-        own = NgramNames.of(names.kinds.take(places), names.text_at(places), self._threads) if named else None
-        return names.numbers.take(places), index, own
+        kept_names = NgramNames.of(names.kinds.take(places), names.text_at(places), self._threads) if named else None
+        return names.numbers.take(places), index, kept_names
 
     def weighting(
         self,
@@ -134,6 +141,21 @@ class NgramFeatures:
         elif squares:
             stored = squares.of_features(kept).stored(by_class=storage.by_class)
         return Weighting(norm, design.unknown, len(kept), stored)
+
+
+def _strongest(design: Design, settings: MemberSettings, split: Split) -> Array:
+    """Mark the features that move scores most: a large weight, in many rows. No held-out label takes part."""
+    assert split.recipe.max_features and design.importance_scale is not None
+    trained = train_linear(design, split.examples(), settings.trained_as, split._replace(held=NO_ROWS), None)
+    weights = trained.solution.weights(settings.usual_beta)
+    rows = (weights.folded() if len(weights.rows) == 1 else weights).rows
+    sizes = np.zeros(len(design.known), np.float32)
+    np.maximum.at(sizes, rows.indices, np.abs(np.asarray(rows.values)))
+    importance = np.where(design.known, sizes * design.importance_scale, 0)
+    share = split.recipe.max_features // sum(member.ngrams is not None for member in split.recipe.members)
+    kept = np.zeros(len(sizes), bool)
+    kept[np.argsort(-importance, kind="stable")[:share]] = True
+    return kept
 
 
 def _norm(settings: MemberSettings) -> str:

@@ -1,62 +1,63 @@
 """The feature kinds by name. A kind's module is imported only when a recipe or a model file has the kind."""
 
 from collections.abc import Mapping
-from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from nbsvm_cli.core.options import Name, Option
 from nbsvm_cli.errors import NbsvmError
-
-if TYPE_CHECKING:
-    from nbsvm_cli.classifier.features.protocol import FeatureKind
 
 Setting = str | int | float | tuple[int, int] | None
 
 
 class Registration(NamedTuple):
-    """A kind, and its own options, are given as themselves or as `module:name`.
+    """A `FeatureKind`, its `MemberLoader` and its options, each given as itself or as `module:name`.
 
-    `settings` are those of a member's that apply to the kind besides its cost and weight, with their defaults.
+    `settings` are the member settings that apply to the kind besides cost and weight, with their defaults.
+    A kind that `is_slow` to score is skipped where the other members are sure.
     """
 
-    kind: "FeatureKind | str"
+    kind: object
+    loader: object
     options: tuple[Option, ...] | str = ()
     settings: Mapping[str, Setting] = {"beta": 1.0}
+    is_slow: bool = False
 
 
-_NGRAMS = "nbsvm_cli.classifier.features.ngrams:NgramFeatures"
+_HERE = "nbsvm_cli.classifier.features"
+_NGRAMS = f"{_HERE}.ngrams:NgramFeatures", f"{_HERE}.ngram_member:NgramMember"
+_SCDV = "scdv_cli.features:ScdvFeatures"
 KINDS = {
-    "nb": Registration(_NGRAMS, settings={"ngrams": 2, "chars": None, "alpha": 0.25, "beta": 0.35, "norm": "before"}),
-    "tfidf": Registration(_NGRAMS, settings={"ngrams": 2, "chars": None, "beta": 1.0}),
-    "scdv": Registration("scdv_cli.features:ScdvFeatures", "scdv_cli.settings:OPTIONS"),
+    "nb": Registration(*_NGRAMS, settings={"ngrams": 2, "chars": None, "alpha": 0.25, "beta": 0.35, "norm": "before"}),
+    "tfidf": Registration(*_NGRAMS, settings={"ngrams": 2, "chars": None, "beta": 1.0}),
+    "scdv": Registration(_SCDV, _SCDV, "scdv_cli.settings:OPTIONS"),
     "encoder": Registration(
-        "nbsvm_cli.classifier.features.encoder:EncoderFeatures",
+        f"{_HERE}.encoder:EncoderFeatures",
+        f"{_HERE}.encoder_member:EncoderMember",
         (Option("encoder", Name(), "Add this sentence encoder: a Hugging Face model in ONNX form, or a folder."),),
         settings={"beta": 0.5},
+        is_slow=True,
     ),
 }
 
 
-def register(name: str, kind: "FeatureKind", options: tuple[Option, ...] = ()) -> None:
-    KINDS[name] = Registration(kind, options)
+def register(name: str, kind: object, options: tuple[Option, ...] = ()) -> None:
+    """Add a kind that also loads its members, as a subclass of `RowFeatures` does."""
+    KINDS[name] = Registration(kind, kind, options)
 
 
-def kind_of(name: str) -> "FeatureKind":
+def registration(name: str) -> Registration:
     if name not in KINDS:
         raise NbsvmError(f"the model has features of the kind {name!r}, which this nbsvm lacks. Upgrade nbsvm.")
-    return cast("FeatureKind", _imported(KINDS[name].kind))
+    return KINDS[name]
 
 
 def options_of(name: str) -> tuple[Option, ...]:
-    return tuple(_imported(KINDS[name].options))
+    return cast(tuple[Option, ...], imported(KINDS[name].options))
 
 
-def _imported(target: object) -> Any:
-    return _named(target) if isinstance(target, str) else target
-
-
-@cache
-def _named(target: str) -> Any:
+def imported(target: object) -> object:
+    if not isinstance(target, str):
+        return target
     module, _, name = target.partition(":")
     return getattr(import_module(module), name)

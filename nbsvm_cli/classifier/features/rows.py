@@ -5,8 +5,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from nbsvm_cli.classifier.features.protocol import Batch, Context, Contribution, Design, Json, Storage, Stored, Trained
+from nbsvm_cli.classifier.features.member import Batch, Contribution, Json, Stored
+from nbsvm_cli.classifier.features.protocol import Built, Context, Storage
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
+from nbsvm_cli.classifier.training.linear import Trained, Weighted, train_linear
+from nbsvm_cli.classifier.training.split import Split
+from nbsvm_cli.classifier.training.svm import Design
+from nbsvm_cli.classifier.training.task import Task
 from nbsvm_cli.classifier.weights import ClassWeights, Weights, strongest_entries
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
@@ -17,10 +22,8 @@ from nbsvm_cli.text.tokens import batches
 class RowFeatures:
     """A subclass is a feature kind. It gives `n_features` and `transform`, and of the rest what it needs."""
 
-    costly = False
-
     @classmethod
-    def fit(cls, texts: Sequence[str], recipe: Recipe, context: Context) -> Self:
+    def fit(cls, texts: Sequence[str], recipe: Recipe, threads: int) -> Self:
         """Learn what `transform` needs. The kind's own options are in `recipe.kind_options`."""
         return cls()
 
@@ -31,14 +34,11 @@ class RowFeatures:
     def transform(self, texts: Sequence[str]) -> Rows:
         raise NotImplementedError
 
-    def transform_corpus(self, texts: Sequence[str], threads: int) -> Rows:
-        return Rows.stack(list(ordered_map(self.transform, batches(texts), threads)))
-
     def name(self, feature: int) -> str:
         return f"feature {feature + 1}"
 
     def contributions(self, text: str, weights: Array) -> Iterable[Contribution]:
-        """Share out transform([text]) . weights."""
+        """Split transform([text]) . weights among the features."""
         row = self.transform([text])
         values = weights[row.indices] * (1 if row.values is None else row.values)
         return map(Contribution, map(self.name, row.indices.tolist()), values.tolist())
@@ -58,11 +58,18 @@ class RowFeatures:
     def from_stored(cls, meta: Mapping[str, Json], arrays: Mapping[str, Array]) -> Self:
         return cls()
 
+    @staticmethod
+    def prepare(texts: Sequence[str], recipe: Recipe, threads: int) -> None:
+        """`fit` may learn from all the texts that it gets, so folds share nothing."""
+
     @classmethod
-    def prepare(cls, texts: Sequence[str], settings: MemberSettings, recipe: Recipe, context: Context) -> "RowMatrix":
-        features = cls.fit(texts, recipe, context)
-        rows = features.transform_corpus(texts, context.threads)
-        return RowMatrix(features, rows if rows.values is None else rows.with_values(rows.values.astype(np.float32)))
+    def extract(
+        cls, texts: Sequence[str], task: Task, members: Sequence[MemberSettings], context: Context
+    ) -> "RowMatrix":
+        features = cls.fit(texts, context.recipe, context.threads)
+        rows = Rows.stack(list(ordered_map(features.transform, batches(texts), context.threads)))
+        rows = rows if rows.values is None else rows.with_values(rows.values.astype(np.float32))
+        return RowMatrix(features, Design.unscaled(rows, features.n_features))
 
     @classmethod
     def load(cls, kind: str, meta: Mapping[str, Json], arrays: Mapping[str, Array], n_columns: int) -> "RowMember":
@@ -72,16 +79,16 @@ class RowFeatures:
 
 class RowMatrix(NamedTuple):
     features: RowFeatures
-    rows: Rows
+    design: Design
 
-    def design(self, settings: MemberSettings, row_weights: Array, kept: Array | None) -> Design:
-        ones = np.ones(self.features.n_features, np.float32)
-        return Design(self.rows, np.ones(len(self.rows)), ones, ones > 0, ones)
+    def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
+        return train_linear(self.design, split.examples(), settings, split, start)
 
-    def member(self, trained: Sequence[Trained], storage: Storage) -> "RowMember":
-        weights = ClassWeights.total([each.weights for each in trained])
+    def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
+        weights = ClassWeights.total([part.weights for part in parts])
         stored = weights.stored(by_class=storage.by_class, bits=storage.bits)
-        return RowMember(trained[0].settings.features, self.features, stored)
+        member = RowMember(parts[0].settings.features, self.features, stored)
+        return Built(member, np.sum([part.bias for part in parts], axis=0))
 
 
 class RowMember(NamedTuple):
@@ -89,8 +96,8 @@ class RowMember(NamedTuple):
     features: RowFeatures
     weights: Weights
 
-    def scores(self, batch: Batch, candidates: Array | None) -> Array:
-        return self.weights.scores(self.features.transform(batch.texts), candidates)
+    def scores(self, batch: Batch) -> Array:
+        return self.weights.scores(self.features.transform(batch.texts), batch.candidates)
 
     def contributions(self, text: str, column: int) -> Iterable[Contribution]:
         return self.features.contributions(text, self.weights.of(np.arange(self.features.n_features), column))

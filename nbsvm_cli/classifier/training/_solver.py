@@ -6,7 +6,7 @@ feature is 1. It keeps weights_j = scale_j * w_j in place of w, and so needs onl
 fold and alpha then reads the same 4 bytes an entry, where liblinear needs 16 written anew.
 
 The bias is first_bias + sum_i y_i dual_i. As every row moves it, it would follow the last few rows of a pass. So it
-takes only a share of each step, its `pace`, and after each pass the same share of what it then lacks. That is the
+takes only the share `bias_step` of each step, and after each pass the same share of what it then lacks. That is the
 method of multipliers, which has the same solution.
 
 A class's work follows the rows that it trains on: only the features that it has touched are set, read out and cleared.
@@ -46,7 +46,7 @@ Model = cython.struct(
     bias=double,
     first_bias=double,
     dual_sum=double,
-    pace=double,
+    bias_step=double,
 )
 
 
@@ -109,7 +109,7 @@ def move(matrix: Sparse, example: cython.pointer[Example], step: double, model: 
     """Add a step of the row's dual variable to the weights."""
     step = step if example.cost > 0 else -step
     model.dual_sum += step
-    model.bias += model.pace * step
+    model.bias += model.bias_step * step
     amount: cython.float = step * example.factor
     features: cython.pointer[Feature] = model.features
     at: longlong
@@ -122,8 +122,8 @@ def move(matrix: Sparse, example: cython.pointer[Example], step: double, model: 
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def curvature(example: cython.pointer[Example], square_length: double, pace: double) -> double:
-    return example.factor * example.factor * square_length + pace + 0.5 / fabs(example.cost)
+def curvature(example: cython.pointer[Example], square_length: double, bias_step: double) -> double:
+    return example.factor * example.factor * square_length + bias_step + 0.5 / fabs(example.cost)
 
 
 @cython.cfunc
@@ -175,7 +175,7 @@ def descend(
                 spread += gradient * gradient
                 moved += 1
                 if example.curvature == 0:
-                    example.curvature = curvature(example, touch(matrix, example, model), model.pace)
+                    example.curvature = curvature(example, touch(matrix, example, model), model.bias_step)
                 step: double = max(-gradient / example.curvature, -example.dual)
                 step *= 1 - at * fading
                 example.dual += step
@@ -194,7 +194,7 @@ def descend(
         else:
             active, fading = n_examples, 1.0 / max(n_examples, 1)
         last_gap = gap
-        model.bias += model.pace * lag
+        model.bias += model.bias_step * lag
     return False
 
 
@@ -204,13 +204,13 @@ def sparse(rows: object) -> Sparse:
     indptr: cython.const[longlong][::1] = rows.indptr
     indices: cython.const[cython.int][::1] = rows.indices
     values: cython.const[cython.float][::1] = rows.values
-    found = cython.declare(Sparse)
-    found.indptr, found.indices, found.values = cython.address(indptr[0]), cython.NULL, cython.NULL
+    pointers = cython.declare(Sparse)
+    pointers.indptr, pointers.indices, pointers.values = cython.address(indptr[0]), cython.NULL, cython.NULL
     if indices.shape[0]:
-        found.indices = cython.address(indices[0])
+        pointers.indices = cython.address(indices[0])
         if values is not None:
-            found.values = cython.address(values[0])
-    return found
+            pointers.values = cython.address(values[0])
+    return pointers
 
 
 def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
@@ -222,7 +222,7 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
     matrix: Sparse = sparse(problems.matrix)
     positives: Sparse = sparse(problems.positives)
     negatives: Sparse = sparse(problems.negatives)
-    own_scales: Sparse = sparse(problems.own_scales)
+    class_scales: Sparse = sparse(problems.class_scales)
     starts: Sparse = sparse(problems.start)
     shared_negatives: cython.bint = len(problems.negatives) == 1
     norm_after: cython.bint = problems.unknown_squares is not None
@@ -232,7 +232,7 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
     shifts: cython.const[double][::1] = problems.shifts
     scales: cython.const[cython.float][::1] = problems.scales
     floors: cython.const[cython.float][::1] = problems.floors
-    paces: cython.const[double][::1] = problems.paces
+    bias_steps: cython.const[double][::1] = problems.bias_steps
     tolerances: cython.const[double][::1] = problems.tolerances
     first_bias: double = problems.first_bias
     n_rows: longlong = row_weights.shape[0]
@@ -255,12 +255,12 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
     most_duals = len(problems.positives.indices) + len(problems.negatives.indices) * (
         n_classes if shared_negatives else 1
     )
-    found = np.zeros(n_classes + 1, np.int64), np.empty(room + 1, np.int32), np.empty(room + 1, np.float32)
+    weights = np.zeros(n_classes + 1, np.int64), np.empty(room + 1, np.int32), np.empty(room + 1, np.float32)
     duals = np.zeros(n_classes + 1, np.int64), np.empty(most_duals + 1, np.int32), np.empty(most_duals + 1, np.float32)
     biases, sizes = np.empty(n_classes), np.zeros(n_classes)
-    weight_ends: longlong[::1] = found[0]
-    feature_of: cython.int[::1] = found[1]
-    weight_of: cython.float[::1] = found[2]
+    weight_ends: longlong[::1] = weights[0]
+    feature_of: cython.int[::1] = weights[1]
+    weight_of: cython.float[::1] = weights[2]
     dual_ends: longlong[::1] = duals[0]
     row_of: cython.int[::1] = duals[1]
     dual_of: cython.float[::1] = duals[2]
@@ -275,10 +275,10 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
     with cython.nogil:
         for label in range(n_classes):
             model.shift, model.bias, model.n_touched = shifts[label], first_bias, 0
-            model.first_bias, model.dual_sum, model.pace = first_bias, 0, paces[label]
-            for at in range(own_scales.indptr[label], own_scales.indptr[label + 1]):
-                features[own_scales.indices[at]].square = own_scales.values[at] * own_scales.values[at]
-                touched[model.n_touched] = own_scales.indices[at]
+            model.first_bias, model.dual_sum, model.bias_step = first_bias, 0, bias_steps[label]
+            for at in range(class_scales.indptr[label], class_scales.indptr[label + 1]):
+                features[class_scales.indices[at]].square = class_scales.values[at] * class_scales.values[at]
+                touched[model.n_touched] = class_scales.indices[at]
                 model.n_touched += 1
 
             for at in range(starts.indptr[label], starts.indptr[label + 1]):
@@ -286,8 +286,8 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
             n_examples: longlong = 0
             for side in range(2):
                 listed: Sparse = negatives if side else positives
-                own: longlong = 0 if side and shared_negatives else label
-                for at in range(listed.indptr[own], listed.indptr[own + 1]):
+                list_number: longlong = 0 if side and shared_negatives else label
+                for at in range(listed.indptr[list_number], listed.indptr[list_number + 1]):
                     row: cython.int = listed.indices[at]
                     if taken_by[row] == label or row_weights[row] == 0:
                         continue
@@ -302,7 +302,7 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
                         square_length: double = touch(matrix, example, cython.address(model))
                         if norm_after:
                             example.factor = 1 / sqrt(square_length + factors[row]) if square_length > 0 else 0
-                        example.curvature = curvature(example, square_length, model.pace)
+                        example.curvature = curvature(example, square_length, model.bias_step)
                     if example.dual > 0:
                         move(matrix, example, example.dual, cython.address(model))
             for at in range(starts.indptr[label], starts.indptr[label + 1]):
@@ -326,7 +326,7 @@ def solve(problems: object, room: longlong, most_passes: cython.int) -> tuple:
                 row_of[end], dual_of[end] = examples[at].row, examples[at].dual
                 end += examples[at].dual > 0
             dual_ends[label + 1] = end
-    return filled(found), filled(duals), biases, sizes, unfinished
+    return filled(weights), filled(duals), biases, sizes, unfinished
 
 
 @cython.cfunc

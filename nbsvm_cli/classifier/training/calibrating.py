@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.calibration import KNEE, Curve, Damping, link
-from nbsvm_cli.classifier.training.task import Task
+from nbsvm_cli.classifier.calibration import KNEE, GapCurve, RankingCurve, link
+from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, Candidates
 from nbsvm_cli.core.rows import Array
 
 # Gaussian priors, which matter only when few rows are held out.
@@ -16,12 +16,6 @@ FEWEST_ROWS_FOR_OFFSETS, FEWEST_ROWS_FOR_CURVE = 20, 200
 POWERS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 SCALE_RANGE = (0.25, 8.0)
 MOST_STEPS = 30
-SIZE_BANDS = 11
-
-
-def size_bands(rows: Array) -> Array:
-    """Return 0 for a class without rows, then 1 for one row, 2 for up to three, 3 for up to seven, and so on."""
-    return np.minimum(np.frexp(rows)[1], SIZE_BANDS - 1)
 
 
 def spread(scores: Array) -> float:
@@ -29,53 +23,32 @@ def spread(scores: Array) -> float:
     return float((scores - scores.mean(axis=0)).std()) + 1e-9
 
 
-class Evidence(NamedTuple):
-    """The truth about held-out rows: targets[i, j] says that row i has column j, or its j-th candidate.
+class HeldOutTargets(NamedTuple):
+    """The truth about held-out rows: table[i, j] says that row i has its j-th candidate.
 
-    Each column has an offset. Candidates are too many for that, so those of one `size_bands` share one.
-    They are `exclusive` even with several labels a row: a softmax fits their order, and a Damping then their level.
+    Each column has an offset, or with `groups` the candidate (i, j) has that of groups[i, j].
     """
 
-    targets: Array
+    table: Array
     weights: Array
     exclusive: bool
-    candidates: Array | None = None
-    bands: Array | None = None
-
-    @classmethod
-    def of(cls, task: Task, shortlists: Sequence[Array | None]) -> "Evidence":
-        """Return the evidence of the task's first folds, given each one's candidates."""
-        folds = task.folds[: len(shortlists)]
-        truth, weights = task.truth.between(0, folds[-1].stop), task.row_weights[: folds[-1].stop]
-        sizes = [task.training_rows(fold) for fold in folds]
-        if not task.corpus.multi:  # a class's only rows were held out from a model that did not know the class
-            own_sizes = [own[truth.indices[fold.start : fold.stop]] for own, fold in zip(sizes, folds, strict=True)]
-            weights = weights * (np.concatenate(own_sizes) > 0)
-        if not task.shortlisted:
-            targets: Array = np.zeros((len(truth), len(task.support)), bool)
-            targets[truth.owners, truth.indices] = True
-            return cls(targets[:, -task.n_columns :], weights, task.exclusive)
-        lists = [own for own in shortlists if own is not None]
-        candidates = np.concatenate(lists)
-        entries, places = np.nonzero(candidates[truth.owners] == truth.indices[:, None])
-        targets = np.zeros(candidates.shape, bool)
-        targets[truth.owners[entries], places] = True
-        bands = np.concatenate([size_bands(own)[listed] for own, listed in zip(sizes, lists, strict=True)])
-        return cls(targets, weights, True, candidates, bands)
+    candidates: Candidates = ALL_CLASSES
+    groups: Array | None = None
+    n_groups: int = 0
 
     @property
     def n_offsets(self) -> int:
-        return self.targets.shape[1] if self.bands is None else SIZE_BANDS
+        return self.table.shape[1] if self.groups is None else self.n_groups
 
     def spread(self, offsets: Array) -> Array:
-        return offsets if self.bands is None else offsets[self.bands]
+        return offsets if self.groups is None else offsets[self.groups]
 
     def by_offset(self, values: Array) -> Array:
         """Add up each row's values that share an offset."""
-        if self.bands is None:
+        if self.groups is None:
             return values
-        cells = self.bands + SIZE_BANDS * np.arange(len(values))[:, None]
-        return np.bincount(cells.ravel(), values.ravel(), len(values) * SIZE_BANDS).reshape(-1, SIZE_BANDS)
+        cells = self.groups + self.n_groups * np.arange(len(values))[:, None]
+        return np.bincount(cells.ravel(), values.ravel(), len(values) * self.n_groups).reshape(-1, self.n_groups)
 
 
 class Regression(NamedTuple):
@@ -85,41 +58,37 @@ class Regression(NamedTuple):
     offsets: Array
     loss: float = 0.0
 
-    def logits(self, scores: Array, evidence: Evidence) -> Array:
+    def logits(self, scores: Array, targets: HeldOutTargets) -> Array:
         logits = np.einsum("m,mnk->nk", self.slopes.astype(scores.dtype), scores)
-        logits += evidence.spread(self.offsets.astype(scores.dtype))
+        logits += targets.spread(self.offsets.astype(scores.dtype))
         return logits
 
 
-def regress(
-    scores: Array, evidence: Evidence, start: Regression | None = None, precision: float = SLOPE_PRECISION
-) -> Regression:
+def regress(scores: Array, targets: HeldOutTargets, start: Regression | None = None) -> Regression:
     """Minimise the log loss by Newton's method. `scores` is (n_terms, n_rows, n_columns)."""
-    n_terms, n_offsets, targets = len(scores), evidence.n_offsets, evidence.targets
+    n_terms, n_offsets, table = len(scores), targets.n_offsets, targets.table
     centre = np.concatenate([np.full(n_terms, USUAL_SLOPE / n_terms), np.zeros(n_offsets)])
-    prior = np.diag(np.concatenate([np.full(n_terms, precision), np.full(n_offsets, 0.1 + OFFSET_PRECISION)]))
+    prior = np.diag(np.concatenate([np.full(n_terms, SLOPE_PRECISION), np.full(n_offsets, 0.1 + OFFSET_PRECISION)]))
     prior[n_terms:, n_terms:] -= OFFSET_PRECISION / n_offsets  # offsets are drawn towards their own mean
-    free = n_terms + n_offsets * (len(targets) >= FEWEST_ROWS_FOR_OFFSETS)
-    weights = evidence.weights * targets.any(axis=1) if evidence.exclusive else evidence.weights
-    shares = (
-        targets / np.maximum(targets.sum(axis=1, keepdims=True), 1).astype(np.float32)
-        if evidence.exclusive
-        else targets
-    )
-    rows, places = np.nonzero(targets)
+    free = n_terms + n_offsets if len(table) >= FEWEST_ROWS_FOR_OFFSETS else n_terms
+    weights, shares = targets.weights, table
+    if targets.exclusive:
+        weights = np.where(table.any(axis=1), weights, 0)
+        shares = table / np.maximum(table.sum(axis=1, keepdims=True), 1).astype(np.float32)
+    rows, places = np.nonzero(table)
 
     def evaluate(point: Array) -> tuple[float, Array]:
-        found = link(Regression(point[:n_terms], point[n_terms:]).logits(scores, evidence), evidence.exclusive)
-        if evidence.exclusive:
-            likelihood = weights[rows] @ (shares[rows, places] * np.log(found[rows, places] + 1e-15))
+        predicted = link(Regression(point[:n_terms], point[n_terms:]).logits(scores, targets), targets.exclusive)
+        if targets.exclusive:
+            likelihood = weights[rows] @ (shares[rows, places] * np.log(predicted[rows, places] + 1e-15))
         else:
-            likelihood = weights @ np.log(np.abs(~targets - found) + 1e-15).sum(axis=1, dtype=np.float64)
-        return float((point - centre) @ prior @ (point - centre) / 2 - likelihood), found
+            likelihood = weights @ np.log(np.abs(~table - predicted) + 1e-15).sum(axis=1, dtype=np.float64)
+        return float((point - centre) @ prior @ (point - centre) / 2 - likelihood), predicted
 
     point = centre.copy() if start is None else np.concatenate([start.slopes, start.offsets])
     loss, probabilities = evaluate(point)
     for _ in range(MOST_STEPS):
-        gradient, hessian = _derivatives(scores, evidence._replace(targets=shares), weights, probabilities)
+        gradient, hessian = _derivatives(scores, targets._replace(table=shares), weights, probabilities)
         gradient += prior @ (point - centre)
         step = np.zeros(len(point))
         step[:free] = np.linalg.solve((hessian + prior)[:free, :free], gradient[:free])
@@ -137,54 +106,54 @@ def regress(
     return Regression(point[:n_terms], point[n_terms:], loss / max(weights.sum(), 1))
 
 
-def _derivatives(scores: Array, evidence: Evidence, weights: Array, probabilities: Array) -> tuple[Array, Array]:
+def _derivatives(scores: Array, targets: HeldOutTargets, weights: Array, probabilities: Array) -> tuple[Array, Array]:
     """Return the log loss's gradient and Hessian, over the slopes and then the offsets."""
     weights = weights.astype(scores.dtype)[:, None]
-    errors, curvature = weights * (probabilities - evidence.targets), weights * probabilities
-    if evidence.exclusive:
+    errors, curvature = weights * (probabilities - targets.table), weights * probabilities
+    if targets.exclusive:
         centred = scores - np.einsum("mnk,nk->mn", scores, probabilities)[:, :, None]
-        masses = evidence.by_offset(probabilities)
+        masses = targets.by_offset(probabilities)
         among_offsets = np.diag((weights * masses).sum(axis=0)) - (weights * masses).T @ masses
     else:
         centred = scores
         curvature *= 1 - probabilities
-        among_offsets = np.diag(evidence.by_offset(curvature).sum(axis=0))
+        among_offsets = np.diag(targets.by_offset(curvature).sum(axis=0))
     curved = centred * curvature
-    mixed = np.array([evidence.by_offset(term).sum(axis=0) for term in curved])
+    mixed = np.array([targets.by_offset(term).sum(axis=0) for term in curved])
     among_slopes = curved.reshape(len(scores), -1) @ centred.reshape(len(scores), -1).T
     gradient = np.concatenate(
-        [np.einsum("mnk,nk->mn", scores, errors).sum(axis=1, dtype=np.float64), evidence.by_offset(errors).sum(axis=0)]
+        [np.einsum("mnk,nk->mn", scores, errors).sum(axis=1, dtype=np.float64), targets.by_offset(errors).sum(axis=0)]
     )
     return gradient, np.block([[among_slopes, mixed], [mixed.T, among_offsets]])
 
 
-def fit_damping(logits: Array, evidence: Evidence) -> Damping:
+def fit_ranking_curve(logits: Array, targets: HeldOutTargets) -> RankingCurve:
     """Fit both of its steps by logistic regression, on each candidate of each row."""
-    cells = Evidence(evidence.targets.reshape(-1, 1), np.repeat(evidence.weights, logits.shape[1]), exclusive=False)
+    cells = HeldOutTargets(targets.table.reshape(-1, 1), np.repeat(targets.weights, logits.shape[1]), exclusive=False)
 
     def fitted(terms: Sequence[Array], start: list[float]) -> list[float]:
         table = np.stack(np.broadcast_arrays(*terms)).reshape(len(terms), -1, 1)
-        found = regress(table, cells, Regression(np.array(start[:-1]), np.array(start[-1:])))
-        return [*found.slopes.tolist(), float(found.offsets[0])]
+        regression = regress(table, cells, Regression(np.array(start[:-1]), np.array(start[-1:])))
+        return [*regression.slopes.tolist(), float(regression.offsets[0])]
 
-    scale, context, shift = fitted([logits, Damping.log_sum_exp(logits)], [1, -1, 0])
-    linear = Damping(max(scale, LEAST_SLOPE), context, shift)
-    low, high, level = fitted(Damping.about_knee(linear.bend(logits)), [1, 1, KNEE])
+    scale, context, shift = fitted([logits, RankingCurve.log_sum_exp(logits)], [1, -1, 0])
+    linear = RankingCurve(max(scale, LEAST_SLOPE), context, shift)
+    low, high, level = fitted(RankingCurve.about_knee(linear.bend(logits)), [1, 1, KNEE])
     return linear._replace(low=max(low, LEAST_SLOPE), high=max(high, LEAST_SLOPE), level=level)
 
 
-def fit_curve(logits: Array, evidence: Evidence) -> Curve:
+def fit_gap_curve(logits: Array, targets: HeldOutTargets) -> GapCurve:
     """Return the curve that best tells, on held-out rows, whether the best class is the right one.
 
     Each power gets the scale at which the mean probability equals the accuracy, and the least log loss then decides.
     """
-    if np.count_nonzero(evidence.weights) < FEWEST_ROWS_FOR_CURVE:
-        return Curve()
-    right = evidence.targets[np.arange(len(logits)), logits.argmax(axis=1)]
-    shares = evidence.weights / evidence.weights.sum()
-    error_rate = ((shares * ~right).sum() * len(right) + 0.5) / (len(right) + 1)
+    if np.count_nonzero(targets.weights) < FEWEST_ROWS_FOR_CURVE:
+        return GapCurve()
+    right = targets.table[np.arange(len(logits)), logits.argmax(axis=1)]
+    shares = targets.weights / targets.weights.sum()
+    error_rate = (shares[~right].sum() * len(right) + 0.5) / (len(right) + 1)
     plain_gaps = (logits.max(axis=1) - logits.T).astype(np.float32, order="C")
-    scale, found = 1.0, []
+    scale, losses = 1.0, []
     for power in POWERS:
         gaps = plain_gaps**power
         for _ in range(MOST_STEPS):  # Newton's method on ln(expected error rate) against ln(scale)
@@ -196,5 +165,5 @@ def fit_curve(logits: Array, evidence: Evidence) -> Curve:
             if abs(step) < 0.002:
                 break
             scale = float(np.clip(scale * np.exp(step), *SCALE_RANGE))
-        found.append((-(shares * np.log(np.where(right, best, 1 - best) + 1e-9)).sum(), Curve(scale, power)))
-    return min(found)[1]
+        losses.append((-(shares * np.log(np.where(right, best, 1 - best) + 1e-9)).sum(), GapCurve(scale, power)))
+    return min(losses)[1]

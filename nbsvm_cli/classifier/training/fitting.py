@@ -1,181 +1,132 @@
-"""`fit`: from a corpus and a plan to a calibrated classifier."""
+"""`fit`: from a corpus and a plan to a calibrated classifier. Each step takes values and returns values."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.classifier.corpus import Corpus
-from nbsvm_cli.classifier.features.protocol import Batch, Cache, Context, Design, Member, Storage, Trained
-from nbsvm_cli.classifier.features.registry import kind_of
+from nbsvm_cli.classifier.features.protocol import Context, kind_of
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe
-from nbsvm_cli.classifier.training.blending import LEAST_WEIGHT, blend, summed
-from nbsvm_cli.classifier.training.defaults import FEWEST_ROWS_TO_WEIGH, added_members, completed, settled
-from nbsvm_cli.classifier.training.held_out import HeldOut, Sums, default_metric
-from nbsvm_cli.classifier.training.sizing import fitted_to_size
-from nbsvm_cli.classifier.training.svm import MOST_PASSES, Solution
-from nbsvm_cli.classifier.training.task import NO_ROWS, Task
-from nbsvm_cli.classifier.training.trainer import Trainer
+from nbsvm_cli.classifier.shortlists.scope import choose_scope, index_settings
+from nbsvm_cli.classifier.training.blending import weigh_members
+from nbsvm_cli.classifier.training.calibrator import Calibrator, scores_by_kind
+from nbsvm_cli.classifier.training.defaults import with_members
+from nbsvm_cli.classifier.training.linear import Trained
+from nbsvm_cli.classifier.training.split import Split
+from nbsvm_cli.classifier.training.steps import FeaturesByView, HeldOutByMember, extract_features, hold_out, train
+from nbsvm_cli.classifier.training.storing import build, scores_as_stored, shrink, usual_storage, weighted
+from nbsvm_cli.classifier.training.svm import MOST_PASSES
+from nbsvm_cli.classifier.training.task import task_of
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import return_freed_memory
 from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
-from nbsvm_cli.core.rows import Array, Rows
+from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.core.runner import Runner
 
-MOST_TUNED = 60_000_000
 MOST_REUSED = 50_000_000  # characters; with more, the solver's arrays outgrow the gaps that the texts leave
 
 
-class Fitter(NamedTuple):
-    """Follows a plan on any corpus. Its cache lets `cv`'s folds share what does not depend on the labels.
+class FitJob(NamedTuple):
+    """What to fit, on any corpus.
 
-    `reading` is how the text was read, for the model to remember. `report` gets what a search has to say.
-    `frees_texts` lets it empty the corpus's list of texts once it has counted them.
+    `reading` is how the text was read, for the model to remember. `prepared` is what `prepare` has made for a larger
+    corpus. A search runs on the `runner`, and says what it found to `report`.
     """
 
     plan: Plan
-    cache: Cache
     reading: Mapping[str, Any] = {}
-    runner: Runner | None = None
-    report: Callable[[str], None] | None = None
-    frees_texts: bool = False
-
-    def __call__(self, corpus: Corpus, threads: int) -> Classifier:
-        trainer = self._trainer(corpus, threads)
-        self.warm_up(trainer.task.corpus, threads)
-        if self.plan.search:
-            from nbsvm_cli.classifier.training.tuning import tune
-
-            # Over MOST_TUNED characters, the search has a sample of that size.
-            share = MOST_TUNED / max(trainer.task.n_characters, 1)
-            sample = share < 1 and corpus.take(np.flatnonzero(corpus.folds(100, trainer.recipe.seed) < 100 * share))
-            tuned = tune(self._trainer(sample, threads) if sample else trainer, self.plan.search, self.runner)
-            if self.report:
-                self.report("\n".join(tuned.lines()))
-            trainer.recipe = tuned.recipe
-        rows = np.bincount(Rows.of(corpus.labels).indices, minlength=len(corpus.classes)).tolist()
-        metadata = Metadata((), self.reading, rows, len(corpus.texts), corpus.checksum())
-        if self.frees_texts and not (self.plan.search or trainer.recipe.max_size or trainer.task.shortlisted):
-            for member in (*trainer.recipe.members, *added_members(trainer.recipe)):
-                trainer.features(member)
-            corpus.texts.clear()
-            trainer.task.corpus.texts.clear()
-            if trainer.task.n_characters > MOST_REUSED:
-                return_freed_memory()
-        return fit(trainer, metadata)
-
-    def _trainer(self, corpus: Corpus, threads: int) -> Trainer:
-        task = Task(corpus, self.plan.recipe)
-        recipe = completed(self.plan.recipe, task)
-        return Trainer(task, recipe, Context(threads, self.cache))
-
-    def warm_up(self, corpus: Corpus, threads: int) -> None:
-        """Let costly kinds see the whole corpus once, on all cores, before its folds are fitted."""
-        recipe = self.plan.recipe
-        for member in (*recipe.members, *added_members(recipe)):
-            if (kind := kind_of(member.features)).costly:
-                kind.prepare(corpus.texts, member, recipe, Context(threads, self.cache, corpus))
+    prepared: Mapping[str, object] | None = None
+    runner: Runner = Runner()
+    report: Callable[[str], None] = lambda _: None
 
 
-def fit(trainer: Trainer, metadata: Metadata) -> Classifier:
-    """Fit the trainer's recipe, having first chosen any weights and betas that it leaves open."""
-    task, folds = trainer.task, trainer.task.calibration_folds
-    trainer.hold_out_recipe()
-    members, evidence = list(trainer.recipe.members), trainer.evidence(folds)
-    if not evidence.weights.any() and len(task.truth) >= FEWEST_ROWS_TO_WEIGH:
-        progress.warn(
-            f"{task.corpus.name}: no row can be held out without its whole class, so the probabilities are not "
-            "calibrated. Each class needs two different texts, in two groups if there is a --group."
-        )
-    if np.count_nonzero(evidence.weights) < FEWEST_ROWS_TO_WEIGH:
-        members = list(map(settled, members))
-    elif any(member.weight is None or member.beta is None for member in members):
-        members = blend({member: trainer.held_out_scores(member, folds) for member in members}, evidence)[0]
-        if len(members) == 1:
-            members = [members[0]._replace(weight=1.0)]
-    recipe = trainer.recipe._replace(members=tuple(members))
-    if unwanted := trainer.hold_out(added_members(recipe), folds):  # asked for by name, so it stays in the model
-        members += [member._replace(weight=LEAST_WEIGHT, beta=1.0) for member in unwanted]
-        recipe = recipe._replace(members=tuple(members))
-    held_out = HeldOut(task, recipe, evidence)
-    final = Blend(trainer, recipe, None)
-    shortlist = trainer.centroids(NO_ROWS).shortlist() if task.shortlisted else None
+def prepare(corpus: Corpus, recipe: Recipe, threads: int) -> dict[str, object]:
+    """Let each kind do the slow work that the folds of `cv` can share."""
+    kinds = {member.features for member in (*recipe.members, *recipe.named_kinds())}
+    return {kind: kind_of(kind).prepare(corpus.texts, recipe, threads) for kind in kinds}
 
-    def calibrated(scores: Sums, stored: Sequence[Member]) -> Classifier:
-        calibration, cascade, score = held_out.calibrate(scores, final.biases())
-        facts = metadata._replace(options=recipe.options(), metric=default_metric(task), held_out_score=score)
-        return Classifier(task.corpus.classes, stored, calibration, held_out.rule, facts, shortlist, cascade)
 
-    scores = _sums(members, lambda own: summed(own, [trainer.held_out_scores(member, folds) for member in own]))
-    model = calibrated(scores, ())
-    storage = final.storage(model.calibration.slope)
-    model.members = final.members(storage)
+def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
+    # 1. The task: distinct rows in folds. The members are the user's, or those that suit the rows.
+    plan, classes, metadata = job.plan, corpus.classes, _metadata(corpus, job.reading)
+    task, texts = task_of(corpus, plan.recipe)
+    rule = task.target.rule(plan.recipe.threshold)
+    recipe = with_members(plan.recipe, task)
+    context = Context(recipe, threads, job.prepared or prepare(corpus, recipe, threads))
+    features: FeaturesByView = {}
+    held_out: HeldOutByMember = {}
+    if plan.search:
+        from nbsvm_cli.classifier.training.tuning import tune
+
+        tuned = tune(corpus, task, texts, plan.search, context, job.runner)
+        job.report(tuned.account)
+        recipe, features, held_out = tuned.recipe, tuned.features, tuned.held_out
+        rule = task.target.rule(recipe.threshold)
+        plan = plan.after_search(tuned.recipe if tuned.has_winner else None)
+        del tuned
+
+    # 2. Features. The texts then make room for the solver, unless the caller still holds the corpus.
+    index = index_settings(task, recipe.members)
+    missing = [member for member in (*recipe.members, *index) if member.view not in features]
+    features = {**features, **extract_features(texts, task, missing, context)}
+    held_out_texts = texts[: task.calibration_folds[-1].stop]
+    del corpus, texts
+    if task.n_characters > MOST_REUSED:
+        return_freed_memory()
+    scope = choose_scope(task, [features[member.view] for member in index], task.calibration_folds, threads)
+    split = Split(task, scope, recipe, threads)
+
+    # 3. Held-out scores, 4. the blend, and 5. its members trained on all rows.
+    calibrator = Calibrator(split, scope.held_out_targets(task.calibration_folds), rule)
+    held_out, trained = _hold_out_and_train_lone_member(features, recipe.members, split, held_out)
+    members = weigh_members(recipe, {member: held_out[member].scores for member in held_out}, calibrator.targets, task)
+    starts = held_out if task.target.n_columns > 1 else {}
+    parts = weighted(members, _converged(trained or train(features, members, split, starts)))
+    del trained
+
+    # 6. The calibration, and 7. the members as they are stored.
+    calibrated = calibrator.calibrate(scores_by_kind(members, held_out))
+    chosen = recipe._replace(members=tuple(members)).to_json()
+    metadata = metadata._replace(asked=plan.asked, chosen=chosen, metric=task.target.metric)
+    storage = usual_storage(parts, calibrated.whole.calibration.slope)
+    built = build(features, parts, storage)
+    model = calibrated.classifier(classes, built, metadata)
     if recipe.max_size is None or model.size() <= recipe.max_size:
         return model
-    storage, stored = fitted_to_size(model, final.members, storage, recipe.max_size)
-    parts = [Blend(trainer, recipe, fold).held_out_scores(storage) for fold in range(folds)]
-    return calibrated(Sums.stack(parts), stored)
+    storage, built = shrink(features, parts, storage, lambda fewer: calibrated.classifier(classes, fewer, metadata))
+    recalibrated = calibrator.calibrate(scores_as_stored(features, parts, storage, starts, held_out_texts))
+    return recalibrated.classifier(classes, built, metadata)
 
 
-def _sums(members: Sequence[MemberSettings], total: Callable[[Sequence[MemberSettings]], Array]) -> Sums:
-    cheap = [member for member in members if not kind_of(member.features).costly]
-    return Sums(total(members), total(cheap) if 0 < len(cheap) < len(members) else None)
+def _metadata(corpus: Corpus, reading: Mapping[str, Any]) -> Metadata:
+    rows = np.bincount(Rows.of(corpus.labels).indices, minlength=len(corpus.classes)).tolist()
+    return Metadata(reading=reading, rows=rows, n_rows=len(corpus.texts), checksum=corpus.checksum())
 
 
-class Blend:
-    """A recipe's members, trained on all rows or without a fold, and ready to be stored in any size."""
+def _hold_out_and_train_lone_member(
+    features: FeaturesByView, members: Sequence[MemberSettings], split: Split, known: HeldOutByMember
+) -> tuple[HeldOutByMember, list[Trained]]:
+    """Add the held-out scores that are not yet known. One column of one member trains on all rows meanwhile.
 
-    def __init__(self, trainer: Trainer, recipe: Recipe, fold: int | None) -> None:
-        self._trainer, self._recipe, self._fold = trainer, recipe, fold
-        self._biases: dict[MemberSettings, Array] = {}
-        self._groups: dict[Hashable, list[Trained]] = {}
-        unfinished = 0
-        for member, (design, solution) in zip(recipe.members, trainer.train(recipe.members, fold), strict=True):
-            self._add(member, design, solution)
-            unfinished += solution.unfinished
-        if unfinished and fold is None:
-            progress.warn(
-                f"the solver ran out of its {MOST_PASSES:,} passes on {unfinished:,} of the models, which may be less "
-                f"accurate for it. Lower {option_name('cost')}."
-            )
+    It would leave every other core idle, and no blend can drop it.
+    """
+    is_lone = len(members) == split.task.target.n_columns == 1
+    steps: list[Callable[[], Any]] = [
+        lambda: hold_out(features, [member for member in members if member.trained_as not in known], split),
+        lambda: train(features, members if is_lone else [], split, {}),
+    ]
+    held_out, trained = ordered_map(lambda step: step(), steps, split.threads)
+    return {**known, **held_out}, trained
 
-    def _add(self, member: MemberSettings, design: Design, solution: Solution) -> None:
-        assert member.weight is not None and member.beta is not None
-        bias = member.weight * member.beta * solution.bias
-        self._biases[member] = self._biases.get(member, 0) + (np.zeros_like(bias) if design.rescore else bias)
-        # Under --max-features each member knows other n-grams.
-        group = self._trainer.view(member), member if self._recipe.max_features else None
-        trained = Trained(member, design, solution.weights(member.beta, member.weight), solution.squares, bias)
-        self._groups.setdefault(group, []).append(trained)
 
-    def biases(self) -> Sums:
-        return _sums(list(self._biases), lambda own: np.sum([self._biases[member] for member in own], axis=0))
-
-    def storage(self, slope: float) -> Storage:
-        """Return how the members are stored unless a size is set."""
-        task = self._trainer.task
-        storage = Storage(task.shortlisted, slope=slope)
-        if self._recipe.max_features:
-            return storage._replace(bits=8 if task.n_columns > 1 else 32)
-        cutoff = max(self._trainer.cutoff(group[0].design) for group in self._groups.values())
-        return storage._replace(bits=16, cutoff=cutoff) if cutoff else storage
-
-    def members(self, storage: Storage) -> list[Member]:
-        def member_of(group: Sequence[Trained]) -> Member:
-            return self._trainer.features(group[0].settings).member(group, storage)
-
-        return list(ordered_map(member_of, self._groups.values(), self._trainer.context.threads))
-
-    def held_out_scores(self, storage: Storage) -> Sums:
-        """Return the held-out fold's scores from the members as they are stored."""
-        assert self._fold is not None
-        task = self._trainer.task
-        held = task.folds[self._fold]
-        batch, candidates = Batch(task.corpus.texts[held.start : held.stop]), self._trainer.candidates(held)
-        firsts = [group[0].settings for group in self._groups.values()]
-        scores = [member.scores(batch, candidates) for member in self.members(storage)]
-        sums = _sums(firsts, lambda own: np.sum([scores[firsts.index(first)] for first in own], axis=0))
-        return sums.plus(self.biases(), candidates)
+def _converged(trained: list[Trained]) -> list[Trained]:
+    if unfinished := sum(member.solution.unfinished for member in trained):
+        progress.warn(
+            f"{trained[0].split.task.name}: the solver ran out of its {MOST_PASSES:,} passes on {unfinished:,} of the "
+            f"models, which may be less accurate for it. Lower {option_name('cost')}."
+        )
+    return trained

@@ -1,61 +1,104 @@
 """Training a run of classes, each against the rest, on a design."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from nbsvm_cli.classifier.features.protocol import Design
 from nbsvm_cli.classifier.training import _solver
+from nbsvm_cli.classifier.training.task import Task, without
 from nbsvm_cli.classifier.weights import ClassWeights
 from nbsvm_cli.core.products import largest, product
-from nbsvm_cli.core.rows import Array, Rows, inverse_root
+from nbsvm_cli.core.rows import Array, Rows, inverse_root, pointers
 from nbsvm_cli.weighting.interpolation import interpolate_scores
-from nbsvm_cli.weighting.ratios import log_count_ratio
+from nbsvm_cli.weighting.sparse_ratios import SparseRatios
 
 TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes much of it
 # With so many rows in a class and outside it, held-out ones too, further passes gain no accuracy.
 MANY_ROWS, MANY_ROWS_TOLERANCE = 5000, 1.0
 MOST_PASSES = 1000
-PACE_ROWS = 30  # the bias moves as if the smaller side had at most so many rows, of cost 1
-CENTROID_SIZE = 100  # the values that a centroid keeps, where there are shortlists
+BIAS_STEP_ROWS = 30  # the bias moves as if the smaller side had at most so many rows, of cost 1
 CENTROID_POWER = 0.08  # a centroid's length is its class's rows to this power
+RUN_ENTRIES, MOST_RUNS = 10_000_000, 32  # the entries of a run's examples
+
+
+class Design(NamedTuple):
+    """The solver's rows: x[i, j] = factors[i] * rows[i, j] * scales[j], for the features that are `known`.
+
+    With `alpha`, each class has its Naive Bayes ratios in place of `scales`. With `unknown_squares`, factors[i] is
+    1 / sqrt(the row's squares + unknown_squares[i]), which differs by class too.
+    `frequencies` are the weights of the training rows that hold each feature. A weight times its feature's
+    `importance_scale` is how much it matters. Without one, no weight is pruned.
+    """
+
+    rows: Rows
+    factors: Array
+    scales: Array
+    known: Array
+    frequencies: Array
+    importance_scale: Array | None = None
+    alpha: float | None = None
+    unknown: float = 0.0  # the squared scale at which an unknown feature counts in a row's length
+    unknown_squares: Array | None = None
+
+    @classmethod
+    def unscaled(cls, rows: Rows, n_features: int) -> "Design":
+        ones = np.ones(n_features, np.float32)
+        return cls(rows, np.ones(len(rows)), ones, ones > 0, ones)
 
 
 class Examples(NamedTuple):
-    """Each class's positive rows, and the rows to set against them: its confusions, or one list for all classes.
+    """Each column's positive rows, and the rows to set against them: a list for each column, or None for all rows.
 
-    A row's C is row_weights[row] * costs[class, 0 if it is positive else 1] * the member's cost.
-    `counts` are the rows' weights in Naive Bayes's counts and in centroids.
+    A row's C is row_weights[row] * costs[column, 0 if it is positive else 1] * the member's cost.
+    `counts` are the rows' weights in Naive Bayes's counts and in centroids. `duals` are where the solver starts.
     """
 
     positives: Rows
-    negatives: Rows
+    negatives: Rows | None
     row_weights: Array
     counts: Array
     costs: Array
-    shortlisted: bool
-    binary: bool  # the one column is the second class against the first
+    other_class: Rows | None  # of two classes in one column, the rows of the first
+    duals: Rows | None = None
+    first_bias: float = 0.0
+    centroid_size: int | None = None
 
-    def with_names(self, named: Array, columns: range) -> "Examples":
-        """Return the examples of these columns with the rows of the classes' names, which follow all the others."""
-        names = len(self.row_weights) + np.arange(len(named), dtype=np.int32)
-        own = names[1:] if self.binary else names[columns.start : columns.stop]
-        positives = Rows(
-            self.positives.indptr + np.arange(len(own) + 1),
-            np.insert(self.positives.indices, self.positives.indptr[1:], own),
-        )
-        everything = Rows(np.array([0, names[-1] + 1], np.int64), np.arange(names[-1] + 1, dtype=np.int32))
+    @classmethod
+    def of(cls, task: Task, held: range) -> "Examples":
+        target, row_weights, counts = task.target, without(held, task.row_weights), without(held, task.counts)
+        other_class = target.by_class.between(0, 1) if target.n_columns < target.n_classes else None
+        return cls(target.positives, None, row_weights, counts, task.costs, other_class)
+
+    def with_a_row_for_each_class(self, weights: Array, column_classes: Array) -> "Examples":
+        """Add rows of these weights after all the others: one for each class, of which it is an example."""
+        indptr, new_rows = self.positives.indptr, len(self.row_weights) + column_classes
         return self._replace(
-            positives=positives,
-            negatives=self.negatives if self.shortlisted else everything,
-            row_weights=np.concatenate([self.row_weights, named]),
-            counts=np.concatenate([self.counts, named]),
+            positives=Rows(indptr + np.arange(len(indptr)), np.insert(self.positives.indices, indptr[1:], new_rows)),
+            row_weights=np.concatenate([self.row_weights, weights]),
+            counts=np.concatenate([self.counts, weights]),
+        )
+
+    def runs(self, matrix: Rows) -> list["Examples"]:
+        """Cut the columns into units of about equal work, for threads. No result depends on the cuts."""
+        n_rows = len(self.row_weights)
+        ends = pointers(self.positives.sizes + (n_rows if self.negatives is None else self.negatives.sizes))
+        count = min(int(ends[-1] * len(matrix.indices) / len(matrix)) // RUN_ENTRIES + 1, MOST_RUNS)
+        bounds = [0, *np.searchsorted(ends, np.arange(1, count) * ends[-1] // count).tolist(), len(self.positives)]
+        return [self._of_columns(start, stop) for start, stop in pairwise(bounds) if stop > start]
+
+    def _of_columns(self, start: int, stop: int) -> "Examples":
+        return self._replace(
+            positives=self.positives.between(start, stop),
+            negatives=self.negatives and self.negatives.between(start, stop),
+            costs=self.costs[start:stop],
+            duals=self.duals and self.duals.between(start, stop),
         )
 
 
 class Problems(NamedTuple):
-    """What _solver.py reads. Class c has the scales `own_scales` where it has any, and else scales + shifts[c]."""
+    """What _solver.py reads. Class c has the scales `class_scales` where it has any, and else scales + shifts[c]."""
 
     matrix: Rows
     factors: Array
@@ -63,14 +106,14 @@ class Problems(NamedTuple):
     known: Array
     scales: Array
     shifts: Array
-    own_scales: Rows
+    class_scales: Rows
     positives: Rows
     negatives: Rows
     row_weights: Array
     costs: Array
     start: Rows  # the duals to start from
     first_bias: float
-    paces: Array  # the share of each step that a class's bias takes
+    bias_steps: Array  # the share of each step that a class's bias takes
     tolerances: Array
     floors: Array  # a weight that is no larger is dropped
 
@@ -109,87 +152,62 @@ class Solution(NamedTuple):
         )
 
 
-class Ratios(NamedTuple):
-    """Class c's log-count ratios: `own` for the features that it has had, and absent + shifts[c] for the others.
+def _ratios(design: Design, examples: Examples) -> SparseRatios:
+    assert design.alpha is not None
+    counts = product(_weighted(examples.positives, examples.counts), design.rows.with_values(None), len(design.known))
+    return SparseRatios.of(counts, design.frequencies, design.known, design.alpha)
 
-    A shift is the part of a ratio that comes from its two sums.
-    """
 
-    own: Rows
-    absent: Array
-    shifts: Array
-    known: Array
+def _ratio_weights(ratios: SparseRatios, known: Array) -> ClassWeights:
+    rows = ratios.present.with_values(ratios.present.values - ratios.if_absent())
+    mix = np.array([np.ones(len(rows)), ratios.shifts])
+    return ClassWeights(rows, len(known), (ratios.absent, known.astype(np.float32)), mix)
 
-    @classmethod
-    def of(cls, design: Design, examples: Examples) -> "Ratios":
-        assert design.alpha is not None
-        counts = product(
-            _weighted(examples.positives, examples.counts), design.rows.with_values(None), len(design.known)
-        )
-        counts = counts.where(design.known.take(counts.indices))
-        positive, frequencies = np.asarray(counts.values), design.frequencies * design.known
-        smoothing = design.alpha * max(int(design.known.sum()), 1)
-        totals = np.bincount(counts.owners, positive, len(counts))
-        shifts = log_count_ratio(1, 1, smoothing + totals, smoothing + frequencies.sum(dtype=np.float64) - totals)
-        negative = np.maximum(frequencies.take(counts.indices) - positive, 0)
-        own = log_count_ratio(design.alpha + positive, design.alpha + negative, 1, 1)
-        own += np.repeat(shifts.astype(np.float32), counts.sizes)
-        absent = log_count_ratio(design.alpha, design.alpha + frequencies, 1, 1)
-        return cls(counts.with_values(own), absent, shifts, design.known.astype(np.float32))
 
-    def _if_absent(self) -> Array:
-        return self.absent.take(self.own.indices) + np.repeat(self.shifts.astype(np.float32), self.own.sizes)
-
-    def weights(self) -> ClassWeights:
-        rows = self.own.with_values(self.own.values - self._if_absent())
-        mix = np.array([np.ones(len(rows)), self.shifts])
-        return ClassWeights(rows, len(self.known), (self.absent, self.known), mix)
-
-    def squares(self) -> ClassWeights:
-        rows = self.own.with_values(np.square(np.asarray(self.own.values)) - np.square(self._if_absent()))
-        mix = np.array([np.ones(len(rows)), 2 * self.shifts, np.square(self.shifts)])
-        return ClassWeights(rows, len(self.known), (np.square(self.absent), self.absent, self.known), mix)
+def _ratio_squares(ratios: SparseRatios, known: Array) -> ClassWeights:
+    rows = ratios.present.with_values(np.square(np.asarray(ratios.present.values)) - np.square(ratios.if_absent()))
+    mix = np.array([np.ones(len(rows)), 2 * ratios.shifts, np.square(ratios.shifts)])
+    return ClassWeights(rows, len(known), (np.square(ratios.absent), ratios.absent, known.astype(np.float32)), mix)
 
 
 def centroids(design: Design, examples: Examples) -> Rows:
     """Return the sum of each class's rows, at about unit length."""
     members = _weighted(examples.positives, examples.counts * design.factors)
     sums = product(members, design.rows, len(design.known))
-    sums = sums.with_values(sums.values * (design.scales * design.known).take(sums.indices))
-    sums = largest(sums, CENTROID_SIZE) if examples.shortlisted else sums
+    sums = sums.with_values(sums.values * np.where(design.known, design.scales, 0).take(sums.indices))
+    sums = largest(sums, examples.centroid_size) if examples.centroid_size else sums
     return sums.times(inverse_root(sums.square_sums(np.empty(0, np.float32), 1)) * members.sizes**CENTROID_POWER)
 
 
 def _centroid_weights(design: Design, examples: Examples) -> ClassWeights:
-    def weights_of(own: Examples) -> ClassWeights:
-        found = centroids(design, own)
-        return ClassWeights(found.with_values(found.values * design.scales.take(found.indices)), len(design.known))
+    def weights_of(positives: Rows) -> ClassWeights:
+        rows = centroids(design, examples._replace(positives=positives))
+        return ClassWeights(rows.with_values(rows.values * design.scales.take(rows.indices)), len(design.known))
 
-    if not examples.binary:
-        return weights_of(examples)
-    others = examples.negatives.where(~np.isin(examples.negatives.indices, examples.positives.indices))
-    return ClassWeights.total([weights_of(examples), weights_of(examples._replace(positives=others)).times(-1)])
+    if examples.other_class is None:
+        return weights_of(examples.positives)
+    return ClassWeights.total([weights_of(examples.positives), weights_of(examples.other_class).times(-1)])
 
 
 def _weighted(positives: Rows, weights: Array) -> Rows:
-    own = weights.take(positives.indices)
-    return positives.with_values(own).where(own > 0)
+    values = weights.take(positives.indices)
+    return positives.with_values(values).where(values > 0)
 
 
-def solve(
-    design: Design, examples: Examples, cost: float, floor: float, start: Rows | None, *, naive: bool
-) -> Solution:
-    """Train the classes, from the duals `start` if there are any. Drop the weights that matter less than `floor`.
+def solve(design: Design, examples: Examples, cost: float, floor: float, *, naive: bool) -> Solution:
+    """Train the columns, and drop the weights whose importance is under `floor`.
 
     `naive` asks for the weights at beta 0 too.
     """
     n_classes, n_features = len(examples.positives), len(design.known)
     nothing = Rows(np.zeros(n_classes + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
-    ratios = None if design.alpha is None else Ratios.of(design, examples)
+    ratios = None if design.alpha is None else _ratios(design, examples)
     floors: Array = np.zeros(n_features, np.float32)
-    if floor and design.reach is not None:
-        floors = floor / (design.reach + 1e-20)
-    fewer = np.minimum(examples.positives.sizes, len(examples.row_weights) - examples.positives.sizes)
+    if floor and design.importance_scale is not None:
+        floors = floor / (design.importance_scale + 1e-20)
+    n_rows = len(examples.row_weights)
+    negatives = examples.negatives or Rows(np.array([0, n_rows]), np.arange(n_rows, dtype=np.int32))
+    fewer = np.minimum(examples.positives.sizes, n_rows - examples.positives.sizes)
     problems = Problems(
         design.rows,
         design.factors,
@@ -197,25 +215,27 @@ def solve(
         design.known,
         ratios.absent if ratios else design.scales,
         ratios.shifts if ratios else np.zeros(n_classes),
-        ratios.own if ratios else nothing,
+        ratios.present if ratios else nothing,
         examples.positives,
-        examples.negatives,
+        negatives,
         examples.row_weights,
         examples.costs * cost,
-        nothing if start is None else start,
-        -1.0 if examples.shortlisted else 0.0,  # the rows that a class never sees must score as negatives
-        PACE_ROWS / np.maximum(fewer * min(cost, 1), PACE_ROWS),
+        examples.duals or nothing,
+        examples.first_bias,
+        BIAS_STEP_ROWS / np.maximum(fewer * min(cost, 1), BIAS_STEP_ROWS),
         np.where(fewer < MANY_ROWS, TOLERANCE, MANY_ROWS_TOLERANCE),
         floors,
     )
     sizes = design.rows.sizes[:, None].astype(np.float64)
-    room = int(np.minimum(examples.positives.dot(sizes) + examples.negatives.dot(sizes), n_features).sum())
+    room = int(np.minimum(examples.positives.dot(sizes) + negatives.dot(sizes), n_features).sum())
     weights, duals, bias, total_sizes, unfinished = _solver.solve(problems, room, MOST_PASSES)
 
     at_zero = None
     if naive and ratios:
-        at_zero = ratios.weights().times(total_sizes / max(int(design.known.sum()), 1))  # r * mean|w|
+        at_zero = _ratio_weights(ratios, design.known).times(
+            total_sizes / max(int(design.known.sum()), 1)
+        )  # r * mean|w|
     elif naive:
         at_zero = _centroid_weights(design, examples)
-    squares = ratios.squares() if ratios and design.unknown_squares is not None else None
+    squares = _ratio_squares(ratios, design.known) if ratios and design.unknown_squares is not None else None
     return Solution(at_zero, ClassWeights(Rows(*weights), n_features), bias, squares, Rows(*duals), unfinished)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import nbsvm_cli
-from nbsvm_cli.classifier.explanation import explain, highlights
+from nbsvm_cli.classifier.highlighting import highlights
 
 
 def table(text):
@@ -48,14 +48,14 @@ def test_each_class_is_shown_by_the_words_that_it_favours(classes, nbsvm, rows, 
 
 def test_highlights_keep_the_text_as_written_and_share_out_the_contributions(tickets):
     model, text = nbsvm_cli.load(tickets), "Ｒｅｆｕｎｄ… my CARD,  cafe\u0301 ﬁne 映画!"
-    (why,) = explain(model, text)
+    (why,) = model.explain_answers(text)
     pieces = list(highlights(model, text, why))
     assert "".join(piece for piece, _ in pieces) == text
     assert dict(pieces)["Ｒｅｆｕｎｄ"] > 0
     assert dict(pieces)["映"] == 0
     assert sum(
-        value for _, value in highlights(model, "refund my card", *explain(model, "refund my card"))
-    ) == pytest.approx(sum(each.value for each in next(explain(model, "refund my card")).contributions))
+        value for _, value in highlights(model, "refund my card", *model.explain_answers("refund my card"))
+    ) == pytest.approx(sum(each.value for each in next(model.explain_answers("refund my card")).contributions))
 
 
 def test_the_page_holds_the_users_text_as_text_and_loads_nothing(nbsvm, tsv):

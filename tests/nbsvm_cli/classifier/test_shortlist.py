@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import nbsvm_cli
-from nbsvm_cli.classifier.training import task
+from nbsvm_cli.classifier.shortlists import scope
 
 
 def catalogue(classes, each, seed=0):
@@ -50,7 +50,7 @@ def test_contributions_give_the_logits_that_the_answers_follow(model):
 
 @pytest.mark.parametrize("options", ["", "--ngrams 1 --norm after", "--ngrams 0 --chars 2:4", "--tune --ngrams 1"])
 def test_several_labels_go_through_every_command(options, nbsvm, tsv, monkeypatch):
-    monkeypatch.setattr(task, "MOST_CLASSES_SCORED", 20)
+    monkeypatch.setattr(scope, "MOST_CLASSES_SCORED", 20)
 
     def pairs(seed):
         rows = catalogue(120, 6, seed)
@@ -68,3 +68,11 @@ def test_the_model_does_not_depend_on_the_threads(work):
     for threads in (1, 3):
         nbsvm_cli.fit(texts, labels, threads=threads).save(f"model{threads}")
     assert (work / "model1").read_bytes() == (work / "model3").read_bytes()
+
+
+def test_a_blend_of_one_member_is_that_single_model():
+    labels, texts = zip(*catalogue(400, 3), strict=True)
+    blended = nbsvm_cli.fit(texts, labels, blend="features=tfidf,ngrams=1")
+    single = nbsvm_cli.fit(texts, labels, features="tfidf", ngrams=1)
+    assert blended.metadata.chosen["beta"] < 1
+    assert (blended.predict_proba(texts) == single.predict_proba(texts)).all()

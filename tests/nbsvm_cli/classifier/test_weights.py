@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, ListedClasses
 from nbsvm_cli.classifier.weights import ClassWeights, Weights
 from nbsvm_cli.core.rows import Rows
 
@@ -37,7 +38,11 @@ def test_stored_weights_score_as_the_matrix_does(classes, density, by_class, bit
     rows.indices[rows.indices == FEATURES] = -1  # an unknown feature
     candidates = random.integers(classes, size=(20, 4), dtype=np.int32)
     expected = np.take_along_axis(x[:, :-1] @ matrix, candidates, axis=1)
-    assert_allclose(stored.scores(rows, candidates), expected, atol=tolerance)
+    if by_class:
+        scores = stored.scores(rows, ListedClasses(candidates))
+    else:
+        scores = np.take_along_axis(stored.scores(rows, ALL_CLASSES), candidates, axis=1)
+    assert_allclose(scores, expected, atol=tolerance)
     assert_allclose(stored.of(np.array([3, -1, 0]), classes - 1), [matrix[3, -1], 0, matrix[0, -1]], atol=tolerance)
 
 

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import nbsvm_cli
 from nbsvm_cli.classifier.features.encoder import as_text
-from nbsvm_cli.classifier.training import task
+from nbsvm_cli.classifier.shortlists import scope
 from nbsvm_cli.formats import container
 from nbsvm_cli.text.encoder.model import Encoder
 
@@ -76,7 +76,7 @@ def test_two_classes_several_labels_and_shortlists(rows, monkeypatch):
     assert binary.predict(UNSEEN) == ["no", "yes", "no"]
     multi = nbsvm_cli.fit(texts, [[label, "any"] if label == "bug" else [label] for label in labels], encoder="tiny")
     assert list(map(sorted, multi.predict(UNSEEN))) == [["billing"], ["any", "bug"], ["feature"]]
-    monkeypatch.setattr(task, "MOST_CLASSES_SCORED", 2)
+    monkeypatch.setattr(scope, "MOST_CLASSES_SCORED", 2)
     nbsvm_cli.fit(texts, labels, encoder="tiny").save("model")
     assert nbsvm_cli.load("model").shortlist
     assert nbsvm_cli.load("model").predict(UNSEEN) == LABELS

@@ -4,7 +4,7 @@ from scipy.special import expit
 
 from nbsvm_cli.classifier.recipe import MemberSettings
 from nbsvm_cli.classifier.training.blending import blend
-from nbsvm_cli.classifier.training.calibrating import Evidence
+from nbsvm_cli.classifier.training.calibrating import HeldOutTargets
 
 ROWS = 40_000
 FIRST, SECOND, THIRD = (MemberSettings.of("nb", ngrams=n) for n in (1, 2, 3))
@@ -15,7 +15,12 @@ def blended(members, slopes, most=None):
     random = np.random.default_rng(0)
     scores = random.normal(size=(len(members), 2, ROWS, 1)).astype(np.float32)
     targets = random.random((ROWS, 1)) < expit(np.einsum("mb,mbnk->nk", slopes, scores))
-    found, _ = blend(dict(zip(members, scores, strict=True)), Evidence(targets, np.ones(ROWS), False), most)
+    found, _ = blend(
+        members,
+        {member.trained_as: table for member, table in zip(members, scores, strict=True)},
+        HeldOutTargets(targets, np.ones(ROWS), False),
+        most,
+    )
     return {member.ngrams: (member.weight, member.beta) for member in found}
 
 

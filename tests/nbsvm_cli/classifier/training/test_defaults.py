@@ -37,7 +37,24 @@ def test_the_recorded_options_and_like_give_the_same_model(classes, nbsvm, rows,
     nbsvm("fit", data, "--seed", 3, "-o", "first")
     nbsvm("fit", data, *nbsvm_cli.load("first").metadata.options, "-o", "again")
     nbsvm("fit", data, "--like", "first", "-o", "like")
-    assert Path("first").read_bytes() == Path("again").read_bytes() == Path("like").read_bytes()
+    assert Path("first").read_bytes() == Path("like").read_bytes()
+    texts = [text for _, text in rows(50, classes, seed=1)]
+    assert (nbsvm_cli.load("first").predict_proba(texts) == nbsvm_cli.load("again").predict_proba(texts)).all()
+
+
+@pytest.mark.parametrize("options", [[], ["--seed", 3, "--min-df", 2], ["--tune"]])
+def test_like_chooses_anew_what_was_not_asked_for(options, nbsvm, rows, tsv):
+    """Under 50 rows there is no search, and so no winner to repeat."""
+    nbsvm("fit", tsv(rows(30)), *options, "-o", "few")
+    nbsvm("fit", tsv(rows(600)), "--like", "few", "-o", "like")
+    nbsvm("fit", tsv(rows(600)), *(option for option in options if option != "--tune"), "-o", "plain")
+    assert Path("like").read_bytes() == Path("plain").read_bytes()
+
+
+def test_like_chooses_anew_where_a_version_2_model_had_the_default(nbsvm, root, rows, tsv):
+    nbsvm("fit", tsv(rows(600)), "--like", root / "tests/stored/version2.model", "-o", "like")
+    nbsvm("fit", tsv(rows(600)), "-o", "plain")
+    assert Path("like").read_bytes() == Path("plain").read_bytes()
 
 
 def test_like_brings_the_reading_options_and_yields_to_those_given(nbsvm, root):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import nbsvm_cli
+from nbsvm_cli.classifier.recipe import Plan, Recipe
+from nbsvm_cli.classifier.training.fitting import FitJob, fit
 
 
 def accuracy(nbsvm, model, data):
@@ -149,3 +151,22 @@ def test_balanced_weights_work_on_few_rows(nbsvm, rows, tsv):
 
 def test_labels_that_look_joined_get_a_warning(nbsvm, tsv):
     assert "--label-sep ," in nbsvm.run("fit", tsv([("a", "x"), ("b", "y"), ("a,b", "x y")]), "-o", "model").stderr
+
+
+@pytest.mark.parametrize("betas", [(0.2, 0.8), (0.5, 0.5)])
+def test_members_that_differ_only_in_beta_add_up_to_the_one_between(betas, rows):
+    labels, texts = zip(*rows(300), strict=True)
+    two = nbsvm_cli.fit(texts, labels, blend=[f"weight=0.5,ngrams=1,beta={beta}" for beta in betas])
+    one = nbsvm_cli.fit(texts, labels, ngrams=1, beta=0.5)
+    assert two.predict_proba(texts) == pytest.approx(one.predict_proba(texts), abs=1e-4)
+
+
+def test_fit_leaves_its_callers_texts_alone(rows, corpus_of):
+    corpus = corpus_of(rows(60))
+    fit(FitJob(Plan(Recipe())), corpus, 1)
+    assert len(corpus.texts) == 60
+
+
+def test_an_error_names_pythons_arguments_and_quotes_a_value_as_it_is():
+    with pytest.raises(ValueError, match="invalid value for min_df: '--min-df x' is not"):
+        nbsvm_cli.fit(["good", "bad"], ["a", "b"], min_df="--min-df x")

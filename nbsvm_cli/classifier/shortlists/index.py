@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nbsvm_cli.classifier.features.member import Batch, Stored
 from nbsvm_cli.classifier.features.ngram_member import Weighting
-from nbsvm_cli.classifier.features.protocol import Batch, Stored
+from nbsvm_cli.classifier.shortlists.candidates import ListedClasses
 from nbsvm_cli.classifier.tables import Table
 from nbsvm_cli.core.products import largest, product
 from nbsvm_cli.core.rows import Array, Rows
@@ -25,11 +26,11 @@ def nearest_classes(rows: Rows, idf: Array, postings: Rows, fillers: Array, n_cl
     """
     known = rows.renumbered(rows.indices)
     queries = largest(known.with_values(known.values * idf.take(known.indices)), QUERY_SIZE)
-    found = [np.empty(0, np.int32)]
+    lists = [np.empty(0, np.int32)]
     for start in range(0, len(queries), ROWS_AT_ONCE):
-        own = queries.between(start, min(start + ROWS_AT_ONCE, len(queries)))
-        found.append(largest(product(own, postings, n_classes, always=fillers), len(fillers)).indices)
-    return np.concatenate(found).reshape(len(rows), len(fillers))
+        chunk = queries.between(start, min(start + ROWS_AT_ONCE, len(queries)))
+        lists.append(largest(product(chunk, postings, n_classes, always=fillers), len(fillers)).indices)
+    return np.concatenate(lists).reshape(len(rows), len(fillers))
 
 
 class Shortlist(NamedTuple):
@@ -42,16 +43,26 @@ class Shortlist(NamedTuple):
     fillers: Array
     n_classes: int
 
-    def candidates(self, batch: Batch) -> Array:
+    def candidates(self, batch: Batch) -> ListedClasses:
         scan = batch.scan(self.ngrams)
         rows = self.weighting.rows(scan, self.features.find(scan.keys))
-        return nearest_classes(rows, self.weighting.idf, self.postings, self.fillers, self.n_classes)
+        return ListedClasses(nearest_classes(rows, self.weighting.idf, self.postings, self.fillers, self.n_classes))
 
     def to_stored(self) -> Stored:
         meta, arrays = self.weighting.to_stored()
         postings = Table.sparse(self.postings, self.n_classes, 8)._replace(step=1.0)
         arrays |= self.features.to_stored() | nested("postings", postings.to_stored()) | {"fillers": self.fillers}
         return meta | {"ngrams": self.ngrams}, arrays
+
+    @classmethod
+    def of_model(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array], n_classes: int) -> "Shortlist | None":
+        """Return a stored classifier's shortlist, if it has one. All its weights must be laid out to match."""
+        wrong_layout = ".weights.by_feature." if "shortlist" in meta else ".by_class."
+        if any(wrong_layout in name for name in arrays):
+            raise ValueError("the weights do not match the shortlist")
+        if "shortlist" not in meta:
+            return None
+        return cls.from_stored(meta["shortlist"], within("shortlist", arrays), n_classes)
 
     @classmethod
     def from_stored(cls, meta: Any, arrays: Mapping[str, Array], n_classes: int) -> "Shortlist":

@@ -6,12 +6,15 @@ from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import LinearSVC
 
-from nbsvm_cli.classifier.features.protocol import Batch, Cache, Context
+from nbsvm_cli.classifier.features.member import Batch
+from nbsvm_cli.classifier.features.protocol import Context
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe
+from nbsvm_cli.classifier.shortlists.scope import EveryClass
 from nbsvm_cli.classifier.training import svm
-from nbsvm_cli.classifier.training.fitting import Fitter
-from nbsvm_cli.classifier.training.task import Task
-from nbsvm_cli.classifier.training.trainer import Trainer
+from nbsvm_cli.classifier.training.fitting import FitJob, fit
+from nbsvm_cli.classifier.training.split import Split
+from nbsvm_cli.classifier.training.steps import extract_features
+from nbsvm_cli.classifier.training.task import task_of
 
 MEMBERS = [MemberSettings.of(norm=norm, alpha=0.5, cost=0.7, beta=0.35) for norm in ("before", "after", "none")]
 MEMBERS.append(MemberSettings.of("tfidf", cost=2, beta=1.0))
@@ -42,11 +45,11 @@ def obvious_scores(member, texts, positive, others, min_df=1):
 def first_fold(corpus, member, min_df=1):
     """Return the first fold's held-out scores for the last class, and what they should be."""
     recipe = Recipe((member,), min_df=min_df)
-    task = Task(corpus, recipe)
-    trainer, stop, texts = Trainer(task, recipe, Context(1, Cache())), task.folds[0].stop, task.corpus.texts
-    trainer.hold_out([member], 1)
-    naive, margins = trainer.held_out_scores(member, 1)[:, :, -1]
-    positive = task.truth.indices == len(corpus.classes) - 1
+    task, texts = task_of(corpus, recipe)
+    (features,) = extract_features(texts, task, [member], Context(recipe, 1, {})).values()
+    split, stop = Split(task, EveryClass(task), recipe, 1, task.folds[0]), task.folds[0].stop
+    naive, margins = features.train(member, split, None).scores[:, :, -1]
+    positive = task.target.truth.indices == len(corpus.classes) - 1
     expected = obvious_scores(member, texts[stop:], positive[stop:], texts[:stop], min_df)
     return (1 - member.beta) * naive + member.beta * margins, expected
 
@@ -81,8 +84,8 @@ def test_many_rows_leave_no_shift_in_the_scores_whatever_rows_come_last(cost, ro
 def test_a_model_scores_new_text_as_the_definition_does_before_its_bias(members, classes, rows, corpus_of, exact):
     corpus, others = corpus_of(rows(150, classes)), [text for _, text in rows(20, classes, seed=1)]
     recipe = Recipe(tuple(member._replace(weight=1.0) for member in members))
-    (member,) = Fitter(Plan(recipe), Cache())(corpus, 1).members
-    scores = member.scores(Batch(others), None)[:, -1]
+    (member,) = fit(FitJob(Plan(recipe)), corpus, 1).members
+    scores = member.scores(Batch(others))[:, -1]
     positive = np.array([labels == (classes - 1,) for labels in corpus.labels])
     expected = sum(obvious_scores(member, corpus.texts, positive, others) for member in members)
     assert_allclose(scores - scores.mean(), expected - expected.mean(), atol=2e-3 * len(members))
@@ -100,8 +103,8 @@ def test_beta_0_of_tfidf_is_the_nearest_centroid(rows, corpus_of):
     )
     labels = np.ravel(corpus.labels)
     centroids = normalize([x[labels == label].sum(axis=0) for label in range(3)]) * 30**svm.CENTROID_POWER
-    (trained,) = Fitter(Plan(Recipe((member,))), Cache())(corpus, 1).members
-    assert_allclose(trained.scores(Batch(corpus.texts), None), x @ centroids.T, atol=1e-5)
+    (trained,) = fit(FitJob(Plan(Recipe((member,)))), corpus, 1).members
+    assert_allclose(trained.scores(Batch(corpus.texts)), x @ centroids.T, atol=1e-5)
 
 
 def test_a_solver_that_runs_out_of_passes_says_so(nbsvm, rows, tsv, monkeypatch):
@@ -113,4 +116,4 @@ def test_a_solver_that_runs_out_of_passes_says_so(nbsvm, rows, tsv, monkeypatch)
 @pytest.mark.parametrize("count", [3, 4])
 def test_equal_weights_count_as_1_however_large(count, rows, corpus_of):
     corpus = corpus_of(rows(count))._replace(weights=np.full(count, 1e308))
-    assert Task(corpus, Recipe()).counts.tolist() == [1] * count
+    assert task_of(corpus, Recipe())[0].counts.tolist() == [1] * count

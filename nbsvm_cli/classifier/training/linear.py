@@ -1,0 +1,79 @@
+"""Training a linear member on a design, which every feature kind so far does."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nbsvm_cli.classifier.recipe import MemberSettings
+from nbsvm_cli.classifier.training.split import Split
+from nbsvm_cli.classifier.training.svm import Design, Examples, Solution, solve
+from nbsvm_cli.classifier.weights import ClassWeights
+from nbsvm_cli.core import progress
+from nbsvm_cli.core.parallel import ordered_map
+from nbsvm_cli.core.rows import Array, Rows, inverse_root
+
+
+class Weighted(NamedTuple):
+    """A member at its beta, times its weight in the blend. `squares` are as in `Solution`."""
+
+    settings: MemberSettings
+    split: Split
+    design: Design
+    weights: ClassWeights
+    bias: Array
+    squares: ClassWeights | None
+
+
+class Trained(NamedTuple):
+    """`scores` are (2, held-out rows, candidates): at beta 0, and at beta 1."""
+
+    split: Split
+    design: Design
+    solution: Solution
+    scores: Array
+
+    def weighted(self, settings: MemberSettings) -> Weighted:
+        assert settings.weight is not None and settings.beta is not None
+        weights = self.solution.weights(settings.beta, settings.weight)
+        bias = settings.weight * settings.beta * self.solution.bias
+        return Weighted(settings, self.split, self.design, weights, bias, self.solution.squares)
+
+
+def train_linear(
+    design: Design,
+    examples: Examples,
+    settings: MemberSettings,
+    split: Split,
+    start: Rows | None,
+    *,
+    naive: bool = True,
+) -> Trained:
+    """Train each column, and score the held-out rows. Without `naive`, the kind gives beta 0 its own meaning."""
+    floor = split.scope.floor(split.cutoff(len(design.known)))
+    naive = naive and (bool(split.held) or settings.beta != 1)
+
+    def train_run(run: Examples) -> Solution:
+        return solve(design, run, settings.cost, floor, naive=naive)
+
+    runs = examples._replace(duals=start).runs(design.rows)
+    solutions = progress.track(ordered_map(train_run, runs, split.threads), "training", total=len(runs))
+    solution = Solution.stack(list(solutions))
+    scores = _held_out_scores(design, solution, split) if split.held else np.empty((2, 0, 1), np.float32)
+    return Trained(split, design, solution, scores)
+
+
+def _held_out_scores(design: Design, solution: Solution, split: Split) -> Array:
+    held, candidates = slice(split.held.start, split.held.stop), split.candidates
+    rows = design.rows.between(held.start, held.stop)
+
+    def scores_of(weights: ClassWeights) -> Array:
+        return weights.stored(by_class=split.scope.by_class).scores(rows, candidates)
+
+    factors = design.factors[held, None]
+    if solution.squares and design.unknown_squares is not None:
+        factors = inverse_root(scores_of(solution.squares) + design.unknown_squares[held, None])
+    svm, *naive = ordered_map(scores_of, filter(None, [solution.svm, solution.naive]), split.threads)
+    scores = np.zeros((2, *svm.shape), np.float32)
+    scores[0] = naive[0] * factors if naive else 0
+    scores[1] = svm * factors + candidates.pick(solution.bias[None])
+    return scores
