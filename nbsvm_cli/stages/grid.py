@@ -18,7 +18,6 @@ from nbsvm_cli.stages import training
 from nbsvm_cli.stages.folds import Fold, deal_folds, run_folds
 from nbsvm_cli.stages.liblinear import SolverSettings
 from nbsvm_cli.stages.naive_bayes import ClassSums
-from nbsvm_cli.stages.prediction import Predictor
 from nbsvm_cli.stages.row_checks import LEAK, RowKinds
 from nbsvm_cli.stages.scoring import Scorer
 from nbsvm_cli.stages.splitter import Splitter, row_fingerprints, svmlight_keys
@@ -143,6 +142,8 @@ class GridSearch:
 
     def held_out_answers(self, setting: Setting, runner: Runner, *, scores: bool) -> list[bytes]:
         """Return the line that `predict` writes for each row, in the input's order, from the first repeat's folds."""
+        from nbsvm_cli.stages.prediction import Predictor
+
         costs, betas = [setting.cost or 1.0], [setting.beta or 0.0]
         grid = self._grid._replace(methods=[setting.method], costs=costs, betas=betas)
 
