@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 COMPILED := $(sort $(shell find *_cli -name '_[a-z]*.py' -o -name '_[a-z]*.pxd'))
 
-.PHONY: install test demo docs clean always
+.PHONY: install test test-lowest demo docs clean always
 .DELETE_ON_ERROR:
 
 install: .venv/compiled
@@ -35,6 +35,19 @@ test: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n auto --dist loadfile
+
+# The tests on the lowest version of each dependency that pyproject.toml allows, in a copy with an environment of its own.
+LOWEST ?= build/lowest
+$(LOWEST)/lowest.txt: pyproject.toml
+	rm -rf $(LOWEST)/.venv
+	$(PYTHON) -m venv $(LOWEST)/.venv
+	grep -oE '"[A-Za-z_-]+(\[[a-z]+\])?>=[0-9.]+' $< | sed -E 's/"|\[.*\]//g; s/>=/==/' | sort -u > $@
+
+test-lowest: $(LOWEST)/lowest.txt
+	cd $(LOWEST) && rm -rf nbsvm_cli scdv_cli tests
+	git ls-files | tar -cf - -T - | tar -xf - -C $(LOWEST)
+	cd $(LOWEST) && PIP_CONSTRAINT="$$PWD/lowest.txt" $(BIN)/pip install --quiet --editable '.[dev]'
+	cd $(LOWEST) && $(BIN)/pytest -q -n auto --dist loadfile
 
 demo: $(if $(wildcard .venv/installed),install,.venv/installed-bare)
 	@PATH="$(CURDIR)/$(BIN):$$PATH" bash scripts/demo.sh build/demo
