@@ -22,6 +22,7 @@ def fit(
 ) -> "Classifier":
     """Train the model that `nbsvm fit` would. Its options keep their names, as in `min_df=2` and `tune=True`.
 
+    `texts` may be a DataFrame, whose text is in the column `text`, or in those named by `text=["title", "body"]`.
     A label may be a list of labels. `sample_weight` and `groups` are the columns of --weight and --group.
     """
     from nbsvm_cli.classifier.api import fit

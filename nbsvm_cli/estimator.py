@@ -1,5 +1,6 @@
 """`fit` as a scikit-learn classifier, from the extra `sklearn`. See docs/guides/python.md."""
 
+from contextlib import suppress
 from inspect import Parameter, Signature
 from typing import Any
 
@@ -65,20 +66,20 @@ class NbsvmClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self)
-        found = self.model_.probabilities(checked_texts(_texts(X)))
+        predicted = self.model_.probabilities(checked_texts(_texts(X)))
         if not self.model_.multi_label:
-            return self.classes_[self._columns[found.top(1)[0][:, 0]]]
-        given = np.zeros((len(found.values), len(self.classes_)), np.int64)
-        for row, labels in enumerate(found.answers()):
+            return self.classes_[self._columns[predicted.top(1)[0][:, 0]]]
+        given = np.zeros((len(predicted.values), len(self.classes_)), np.int64)
+        for row, labels in enumerate(predicted.answers()):
             given[row, self._columns[labels]] = 1
         return given
 
     def predict_proba(self, X: Any) -> Array:
         """Return (n_texts, n_classes) calibrated probabilities, in the order of `classes_`."""
         check_is_fitted(self)
-        found = self.model_.predict_proba(_texts(X))
-        probabilities = np.zeros((len(found), len(self.classes_)))
-        probabilities[:, self._columns] = found
+        predicted = self.model_.predict_proba(_texts(X))
+        probabilities = np.zeros((len(predicted), len(self.classes_)))
+        probabilities[:, self._columns] = predicted
         return probabilities
 
 
@@ -125,6 +126,7 @@ def _label_sets(y: Any) -> tuple[Array, list[Any]]:
 def _names(classes: Array) -> list[str]:
     """Return the classes' names in the model: their own, or their numbers if one would not survive as text."""
     names = list(map(str, classes))
-    parser = LabelParser(None)
-    intact = len(set(names)) == len(names) and all(parser([name]) == (name,) for name in names)
-    return names if intact else list(map(str, range(len(names))))
+    with suppress(ValueError):
+        if len(set(names)) == len(names) and list(map(LabelParser(None), names)) == list(zip(names)):
+            return names
+    return list(map(str, range(len(names))))

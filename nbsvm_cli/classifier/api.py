@@ -19,7 +19,8 @@ from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
 from nbsvm_cli.text.repeats import fingerprints
 
-OWN_OPTIONS = (
+PYTHON_OPTIONS = (
+    Option("text", Name(), "The columns of a DataFrame that hold the text.", repeatable=True),
     Option("label_sep", Name(), "Each label is a string of several, joined by this."),
     Option("exact_labels", Flag(), "Keep labels apart that differ only in case or form."),
     THREADS,
@@ -28,11 +29,11 @@ OWN_OPTIONS = (
 
 def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[str, Any]) -> Classifier:
     with for_python(), one_blas_thread():
-        own = checked(OWN_OPTIONS, {option.name: options.pop(option.name, None) for option in OWN_OPTIONS})
-        asked = own.pop("threads", None)
+        given = checked(PYTHON_OPTIONS, {option.name: options.pop(option.name, None) for option in PYTHON_OPTIONS})
+        asked = given.pop("threads", None)
         threads = asked or available_cores()
-        plan, reading = plan_and_reading(options, TextOptions(**own))
-        batch = _documents(checked_texts(texts), labels, sample_weight, groups, reading.label_sep)
+        plan, reading = plan_and_reading(options, TextOptions(**given))
+        batch = _documents(checked_texts(texts, reading), labels, sample_weight, groups, reading.label_sep)
         keys = fingerprints(batch.texts, plan.recipe.tokens, threads)
         corpus = corpus_of(batch.name, [(batch, keys)], reading, plan.recipe)
         return fitting.fit(fitting.FitJob(plan, reading.to_stored()), corpus, threads).with_threads(asked)
@@ -42,8 +43,7 @@ def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separat
     if not texts:
         raise ValueError("texts is empty, so there is nothing to learn from.")
     items = listed("labels", labels, len(texts))
-    lists = [item if isinstance(item, dict) else list(item) if _is_list(item) else "?" for item in items[:SAMPLE_ROWS]]
-    parser = LabelParser(separator).fitted(lists)
+    parser = LabelParser(separator).fitted(map(_as_cell, items[:SAMPLE_ROWS]))
     parsed = [_labels(*pair, parser) for pair in enumerate(items)]
     batch = Documents("the training data", [None] * len(texts), texts, list(parsed))
     if weights is not None:
@@ -52,7 +52,7 @@ def _documents(texts: list[str], labels: Any, weights: Any, groups: Any, separat
         )
     if groups is not None:
         batch = batch._replace(
-            groups=["" if is_missing(one) else str(one) for one in listed("groups", groups, len(texts))]
+            groups=["" if is_missing(group) else str(group) for group in listed("groups", groups, len(texts))]
         )
     return batch
 
@@ -61,18 +61,26 @@ def _is_list(item: Any) -> bool:
     return isinstance(item, Iterable) and not isinstance(item, str | bytes)
 
 
+def _as_cell(item: Any) -> Any:
+    """Spell a row's labels as a file would have them."""
+    if isinstance(item, str | dict):
+        return item
+    if _is_list(item):
+        return list(map(_as_cell, item))
+    return "" if is_missing(item) else str(item)
+
+
 def _labels(position: int, item: Any, parser: LabelParser) -> Labels:
-    """Spell a row's labels as a file would have them. Only a list, or a cell with a separator, may be empty."""
-    cells = ["" if is_missing(one) else str(one) for one in (item if _is_list(item) else [item])]
+    """Only a list, or a cell with a separator, may be empty."""
     try:
-        labels = parser(item if isinstance(item, dict) else cells) or ()
+        labels = parser(_as_cell(item))
     except ValueError as error:
         raise ValueError(f"labels[{position}]: {error}") from None
-    if not (labels or _is_list(item) or parser.separator):
+    if labels is None and not parser.separator:
         raise ValueError(
             f"labels[{position}] is {item!r}, at position {position} from 0. Give it a label, or drop the row."
         )
-    return labels
+    return labels or ()
 
 
 def _weight(position: int, item: Any) -> float:

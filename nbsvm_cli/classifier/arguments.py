@@ -5,7 +5,11 @@ from collections.abc import Iterable, Mapping, Set
 from numbers import Real
 from typing import Any
 
-from nbsvm_cli.core.options import FRACTION, Option, Whole
+from nbsvm_cli.core.options import FRACTION, Option, Whole, for_python
+from nbsvm_cli.errors import InputError
+from nbsvm_cli.formats.documents.cells import shown
+from nbsvm_cli.formats.documents.columns import Header
+from nbsvm_cli.formats.documents.layout import Column, TextOptions
 
 THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
 TOP = Option("top", Whole(1, metavar="K"), "Give the K likeliest labels.")
@@ -25,13 +29,35 @@ def listed(name: str, items: Any, length: int | None = None) -> list[Any]:
     return list(values)
 
 
-def checked_texts(texts: Iterable[str]) -> list[str]:
+def checked_texts(texts: Any, reading: TextOptions | None = None) -> list[str]:
+    """Return a list of strings. With `reading`, a DataFrame's text columns are chosen and joined as a file's are."""
+    if reading and hasattr(texts, "columns"):
+        header = Header(list(map(str, texts.columns)), nested=True)
+        if not reading.text and any(map(str.isdecimal, trained := reading.trained.get("text", ()))):
+            reading = reading._replace(text=tuple(trained))
+        try:
+            with for_python():
+                columns = header.choose("texts", None, reading, "answer").text
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        cells = (_column_texts(texts, column) for column in columns)
+        return list(map(" ".join, zip(*cells, strict=True)))
     values = listed("texts", texts)
     if not all(isinstance(text, str) for text in values):
         position, item = next((position, text) for position, text in enumerate(values) if not isinstance(text, str))
         advice = 'Fill it, as with fillna(""), or drop the row.' if is_missing(item) else "Each text must be a string."
         raise TypeError(f"texts[{position}] is {item!r:.50}, at position {position} from 0. {advice}")
     return values
+
+
+def _column_texts(table: Any, column: Column) -> list[str]:
+    from nbsvm_cli.formats.documents.objects import MISSING, inside
+
+    values = table[table.columns[column.position]]
+    cells: list[Any] = [None if is_missing(cell) else inside(cell, column.path) for cell in values]
+    if any(cell is MISSING for cell in cells):
+        raise ValueError(f"texts: the column {column.name!r} has a row without {column.path!r}.")
+    return [shown(cell.tolist() if hasattr(cell, "tolist") else cell) for cell in cells]
 
 
 def is_missing(item: object) -> bool:

@@ -20,6 +20,7 @@ from nbsvm_cli.core.options import for_python
 from nbsvm_cli.core.parallel import available_cores, ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.formats import container
+from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import Input
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.tokens import batches
@@ -82,7 +83,7 @@ class Classifier:
         with for_python():
             top = None if top is None else TOP.check(top)
             min_score = MIN_SCORE.check(min_score)
-        probabilities, names = self.probabilities(checked_texts(texts)), self.classes.names
+        probabilities, names = self.probabilities(self._texts(texts)), self.classes.names
         counts = probabilities.counts() if top is None else np.full(len(probabilities.values), top)
         classes, values = probabilities.top(int(counts.max(initial=1)))
         if top is None and not self.multi_label:
@@ -96,9 +97,12 @@ class Classifier:
             answers.append(list(zip(labels, row_values, strict=False)) if scores else labels)
         return answers
 
+    def _texts(self, texts: Iterable[str]) -> list[str]:
+        return checked_texts(texts, TextOptions(trained=self.metadata.reading))
+
     def predict_proba(self, texts: Iterable[str]) -> Array:
         """Return (n_texts, n_labels) calibrated probabilities."""
-        return self.probabilities(checked_texts(texts)).dense()
+        return self.probabilities(self._texts(texts)).dense()
 
     def explain(self, text: str, label: str | None = None) -> Explanation:
         """Return the contributions to the text's score for a label, by default its likeliest."""

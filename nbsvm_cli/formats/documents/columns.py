@@ -76,7 +76,7 @@ class Header:
         cause = f"{problem} column {' or '.join(map(quote, names))}"
         listed = f"The columns are: {', '.join(map(quote, self.names[:30]))}."
         if called_from_python.get():
-            return f"{cause}. {listed} Rename yours, or pass the column that holds the texts."
+            return f"{cause}. {listed} Rename yours, or pass the one column that holds the texts."
         if of_model:
             return f"{cause}, which the model was trained on. {listed} Rename yours, or give --text and --label."
         advice = ", such as --text doc.text" if self.nested else ", or give --no-header if this row is data"

@@ -337,3 +337,26 @@ def test_a_capital_dotted_i_matches_its_lower_case(nbsvm):
     nbsvm("fit", "turkish.tsv", "-o", "model")
     assert nbsvm("classify", "model", "turkish_upper.tsv").split() == [label for label, _ in read("turkish_upper.tsv")]
     assert nbsvm_cli.load("model").classes.spelling("İPTAL") == "iptal"
+
+
+def test_python_takes_a_dataframe_by_the_models_columns(nbsvm):
+    pandas = pytest.importorskip("pandas")
+    Path("a.csv").write_text("tier,body,label\ngold,refund,a\nfree,refund,b\n,crash,b\n7,bill,a\n")
+    nbsvm("fit", "a.csv", "--text", "tier,body", "-o", "model")
+    table, model = pandas.read_csv("a.csv"), nbsvm_cli.load("model")
+    joined = ["gold refund", "free refund", " crash", "7 bill"]
+    assert (model.predict_proba(table[["label", "body", "tier"]]) == model.predict_proba(joined)).all()
+    nbsvm_cli.fit(table, table["label"], text=["tier", "body"]).save("same")
+    assert Path("same").read_bytes() == Path("model").read_bytes()
+    with pytest.raises(ValueError, match="no column 'tier'"):
+        model.predict(table.rename(columns={"tier": "plan", "label": "text"}))
+    with pytest.raises(ValueError, match="no column 'text'"):
+        nbsvm_cli.fit(table, table["label"])
+
+
+def test_python_reads_label_cells_as_the_command_does():
+    with open("choices.csv") as file:
+        rows = list(csv.DictReader(file))
+    assert nbsvm_cli.fit([row["text"] for row in rows], [row["label"] for row in rows]).labels == TOPICS
+    with pytest.raises(ValueError, match=r"labels\[1\]: the label is nested"):
+        nbsvm_cli.fit(["one", "two"], [["a"], [["a", "b"]]])
