@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-from benchmarks import classifier_cases, encoder_cases, stage_cases
+from benchmarks import classifier_cases, encoder_cases, report_cases, stage_cases
 from benchmarks.case import Case
 from benchmarks.inputs import MODELS, BaselineInputs, Inputs
 from benchmarks.timing import Bench, Figure
@@ -24,6 +24,7 @@ TABLES = {
     "python": classifier_cases.python,
     "stages": stage_cases.two_classes,
     "stages-multiclass": stage_cases.many_classes,
+    "reports": report_cases.table,
     "start-up": lambda: [*classifier_cases.start_up(), *stage_cases.start_up()],
 }
 HEADER = ("command", "data", "peer", "nbsvm", "core-seconds", "the peer's", "ratio")

@@ -43,14 +43,18 @@ class BlendWeights(NamedTuple):
     offsets: Mapping[bytes, float] = {}
 
     def apply(self, stack: ScoreStack) -> Scores:
+        return decided(*self.summed(stack), stack.first_answers)
+
+    def summed(self, stack: ScoreStack) -> tuple[tuple[bytes, ...], Array]:
+        """Return the classes, and the blend's scores for them."""
         if stack.is_binary and len(self.offsets) <= 2:
             classes = _sides([stack.classes, tuple(self.offsets) or stack.classes])
-            return decided(classes, self._sum(stack.values) + self.offsets.get(classes[1], 0), stack.first_answers)
+            return classes, self._sum(stack.values) + self.offsets.get(classes[1], 0)
         if self.offsets and not self.offsets.keys() & stack.classes:
             raise NbsvmError(f"the validation scores are for other classes than those to be blended. {SAME_NAMES}")
         classes = _union([tuple(self.offsets), stack.classes])
         offsets = [self.offsets.get(label, 0) for label in classes]
-        return decided(classes, self._sum(stack.widened(classes)) + offsets, stack.first_answers)
+        return classes, self._sum(stack.widened(classes)) + offsets
 
     def _sum(self, values: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -73,3 +73,65 @@ def test_line_ends_and_blank_lines_do_not_matter(nbsvm):
 def test_scores_that_cannot_be_added_are_refused(other, options, cause, nbsvm):
     assert cause in nbsvm.fails("blend", *write(a="1 1\n0 -1\n", b=other), *options, "-o", "out")
     assert not Path("out").exists()
+
+
+def simulate(name, n_rows, n_classes, seed):
+    """Write labelled rows, and the scores of a good system with a bias and of a loud one that knows nothing."""
+    random = np.random.default_rng(seed)
+    truth = random.integers(0, n_classes, n_rows)
+    Path(name).write_text("".join(f"{label} 1:1\n" for label in truth))
+    good = 2.5 * np.eye(n_classes)[truth] + random.normal(size=(n_rows, n_classes)) + 3 * np.eye(n_classes)[0]
+    for system, table in (("good", good), ("noise", random.normal(0, 20, good.shape))):
+        end = "\t#" + ",".join(map(str, range(n_classes))) if n_classes > 2 else ""
+        cells = (table if n_classes > 2 else np.diff(table)).astype(str)
+        lines = (
+            "\t".join([str(best), *row]) + f"{end}\n" for best, row in zip(table.argmax(axis=1), cells, strict=True)
+        )
+        Path(f"{name}.{system}").write_text("".join(lines))
+    return [f"{name}.good", f"{name}.noise"]
+
+
+def accuracy(nbsvm, answers, data):
+    return json.loads(nbsvm("evaluate", "--answers", "-", data, "--json", input=answers))["accuracy"]
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_learning_drops_the_noise_and_the_bias(n_classes, nbsvm):
+    test, (good, noise) = simulate("test", 500, n_classes, 0), simulate("valid", 500, n_classes, 1)
+    result = nbsvm.run("blend", *test, "--learn", "valid", "--validation", good, "--validation", noise)
+    weights = list(map(float, result.stderr.removeprefix("Learnt weights:").split(",")))
+    assert weights[0] > 50 * weights[1] >= 0
+    assert accuracy(nbsvm, result.stdout, "test") > 0.9 > 0.75 > accuracy(nbsvm, Path(test[0]).read_text(), "test")
+    assert accuracy(nbsvm, nbsvm("blend", *test, "--learn", "test"), "test") > 0.9
+
+
+def test_without_validation_no_row_is_blended_by_weights_that_saw_its_label(nbsvm):
+    """Forty systems of noise can fit 60 labels, but cannot foretell them."""
+    random = np.random.default_rng(0)
+    Path("data").write_text("0 1:1\n1 1:1\n" * 30)
+    files = write(**{f"s{n}": "".join(f"{int(x > 0)} {x}\n" for x in random.normal(size=60)) for n in range(40)})
+    in_sample = nbsvm("blend", *files, "--learn", "data", *(f"--validation={name}" for name in files))
+    assert (
+        accuracy(nbsvm, nbsvm("blend", *files, "--learn", "data"), "data") < 0.65 < accuracy(nbsvm, in_sample, "data")
+    )
+
+
+def test_a_class_that_no_system_answers_can_be_learnt(nbsvm):
+    Path("data.tsv").write_text("ham\tx\nspam\ty\n" * 20)
+    files = write(a="ham -3\nham -1\n" * 20)
+    assert nbsvm("blend", *files, "--learn", "data.tsv").split()[::2] == ["ham", "spam"] * 20
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "cause"),
+    [
+        ("1 1:1\n", [], "a: it has 2 rows of scores, but data has 1 rows"),
+        ("1 1:1\n1 1:1\n", [], "a few rows each of two classes"),
+        ("no\tx\nyes\ty\n", [], "give --names"),
+        ("1 1:1\n0 1:1\n", ["--weights", "1"], "not both"),
+        ("1 1:1\n0 1:1\n", ["--validation", "a", "--validation", "a"], "Give one for each"),
+    ],
+)
+def test_rows_that_cannot_be_learnt_from_are_refused(data, options, cause, nbsvm):
+    Path("data").write_text(data)
+    assert cause in nbsvm.fails("blend", *write(a="1 1\n0 -1\n"), "--learn", "data", *options)
