@@ -27,7 +27,9 @@ from nbsvm_cli.formats.documents.writing import OUTPUT_FORMATS, TableSink, Text,
     "--keep", multiple=True, metavar="LABEL", help="Pass on the rows that get this label, or reach --min-score for it."
 )
 @click.option(
-    "--output-format", type=click.Choice(OUTPUT_FORMATS), help="[default: by the name of -o, else tsv or the input's]"
+    "--output-format",
+    type=click.Choice(OUTPUT_FORMATS),
+    help="The output's format.  [default: by the name of -o, else tsv, or the input's for whole rows]",
 )
 @text_options
 @output_option
@@ -49,7 +51,8 @@ def command(
 ) -> None:
     """Label each row of text with a model from `fit`.
 
-    It streams, a row out for each row in, and answers a pipe line by line. Labels in the input are ignored.
+    It writes one answer for each row, and ignores any labels in the input. It answers a pipe line by line; for a
+    co-process, give --format jsonl --skip-bad.
 
     \b
     Example:

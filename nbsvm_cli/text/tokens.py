@@ -42,7 +42,7 @@ class Tokens(NamedTuple):
 
 
 def cut(texts: Sequence[str], mode: str) -> Tokens:
-    """Tokenise a batch of texts. docs/guides/text.md defines the modes."""
+    """Tokenise a batch of texts. docs/reference/reading.md defines the modes."""
     normalizer = normalize if mode in MODES else _normalize_as_version_2
     if mode.startswith("ja"):
         texts, mode = [_mecab_words(normalizer(text)) for text in texts], "space"

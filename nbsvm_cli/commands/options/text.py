@@ -45,18 +45,27 @@ def text_options(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @together(
         click.option(
-            "--format", type=click.Choice(FORMATS, case_sensitive=False), help="[default: by name and content]"
+            "--format",
+            type=click.Choice(FORMATS, case_sensitive=False),
+            metavar="FORMAT",
+            help=f"The input's format: {', '.join(FORMATS)}.  [default: by its name and content]",
         ),
-        click.option("--encoding", default="utf-8", callback=_encoding, metavar="NAME", help="[default: utf-8]"),
+        click.option(
+            "--encoding",
+            default="utf-8",
+            callback=_encoding,
+            metavar="NAME",
+            help="The input's encoding, such as cp1252.  [default: utf-8]",
+        ),
         _named("--sheet", "NAME", "A workbook's sheet, by name or number.  [default: the first that fits]"),
         _named("--text", "COLUMNS", "The text's columns, by name or number: title,body. In JSON also doc.text."),
         _named("--label", "COLUMNS", "The label's column, or a column of 0 and 1 for each label."),
         _named("--id", "COLUMN", "A column that identifies each row; for a folder, `file`."),
-        _named("--label-sep", "TEXT", "Rows have several labels, joined by this."),
+        _named("--label-sep", "TEXT", "Split a label cell into several labels at this separator."),
         click.option("--exact-labels", is_flag=True, help="Keep apart labels such as IT and it, or 1 and 1.0."),
         click.option("--header/--no-header", default=None, help="Whether a table has a header.  [default: by content]"),
-        click.option("--skip-unlabelled", is_flag=True, help="Pass over the rows without a label, and count them."),
-        click.option("--skip-bad", is_flag=True, help="Pass over malformed rows, and count them."),
+        click.option("--skip-unlabelled", is_flag=True, help="Skip the rows without a label, and count them."),
+        click.option("--skip-bad", is_flag=True, help="Skip malformed rows, and count them."),
     )
     @functools.wraps(function)
     def gather(columns: str | None, **given: Any) -> Any:

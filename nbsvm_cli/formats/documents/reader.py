@@ -1,4 +1,4 @@
-"""The one reader of text, labelled or not, in every format. See docs/guides/text.md."""
+"""The one reader of text, labelled or not, in every format. See docs/reference/reading.md."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial

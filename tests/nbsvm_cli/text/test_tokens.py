@@ -22,7 +22,7 @@ ALPHABETS = [
 
 
 def slow_words(text):
-    """docs/guides/text.md's rules, one character at a time."""
+    """docs/reference/reading.md's rules, one character at a time."""
     words = [""]
     for character in unicodedata.normalize("NFKC", text).lower().replace("ـ", "").replace("İ".lower(), "i"):
         category, name = unicodedata.category(character), unicodedata.name(character, "")
