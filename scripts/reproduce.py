@@ -19,6 +19,7 @@ TABLES = {
     "wrong-labels": ("Finding wrong labels", wrong_labels.table),
     "encoder": ("A sentence encoder", encoder.table),
     "stages": ("The stage commands", stages.table),
+    "stages-beside-fit": ("The stages beside fit", stages.beside_fit_table),
     "paper": ("Wang and Manning's table", paper.table),
     "blog": ("The NBSVM blog post's experiment", blog.table),
 }

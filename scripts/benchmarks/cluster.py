@@ -1,4 +1,4 @@
-"""Measure the figures of docs/guides/cluster.md, with a scheduler and two one-thread workers on loopback. Linux only.
+"""Measure the figures of docs/methods/cluster.md, with a scheduler and two one-thread workers on loopback. Linux only.
 
 python scripts/benchmarks/cluster.py FOLDER PART...
 

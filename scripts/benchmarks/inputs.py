@@ -38,6 +38,7 @@ RECIPES = MODELS | {
     "model": "nbsvm train {c}.train.new -o {c}.model",
     "scores": "nbsvm predict -q --scores {c}.test.unit {c}.unit.model -o {c}.scores",
     "lcr.scores": "nbsvm predict -q --scores --lcr {c}.lcr {c}.test.svm {c}.lcr.model -o {c}.lcr.scores",
+    "train.weighted": "nbsvm vectorize {c}.train.tsv --ngrams 2 --tfidf --save-vocab out0 -o {c}.train.weighted",
     "train.unit": "nbsvm data2binary --unit {c}.train.svm -o {c}.train.unit",
     "test.unit": "nbsvm data2binary --unit {c}.test.svm -o {c}.test.unit",
     "unit.model": "nbsvm train {c}.train.unit -o {c}.unit.model",

@@ -83,6 +83,13 @@ def scikit_vectorize(text: str) -> None:
     dump_svmlight_file(counts, [numbers[label] for label in labels], "out", zero_based=False)
 
 
+def scikit_bayes(data: str) -> None:
+    from sklearn.datasets import load_svmlight_file
+    from sklearn.naive_bayes import MultinomialNB
+
+    MultinomialNB().fit(*load_svmlight_file(data))
+
+
 def scikit_split(text: str) -> None:
     from sklearn.model_selection import train_test_split
 

@@ -31,6 +31,13 @@ def two_classes() -> Iterator[Case]:
     for title, suffix in (("calc-lcr", "lcr"), ("data2lcr", "train.new"), ("data2binary", "train.unit")):
         yield Case(title, "imdb", recipe("imdb", suffix), same_file)
     yield Case("train", "imdb", recipe("imdb", "model"), liblinear_train("imdb.train.new"))
+    yield Case("vectorize --tfidf", "imdb", recipe("imdb", "train.weighted"))
+    keeping = "nbsvm data2lcr imdb.lcr imdb.train.weighted --keep-values -o out"
+    yield Case("data2lcr --keep-values", "imdb", keeping, liblinear_predict("imdb.train.weighted", "imdb.model"))
+    keeping = "nbsvm train --lcr imdb.lcr --keep-values --norm none imdb.train.weighted -o out"
+    yield Case("train --lcr --keep-values", "imdb", keeping, liblinear_train("imdb.train.weighted"))
+    bayes = Peer("scikit-learn", f"{PROGRAM} scikit_bayes imdb.train.svm")
+    yield Case("train --mnb", "imdb", "nbsvm train --mnb imdb.train.svm -o out", bayes)
     files = ("imdb.test.new", "imdb.model")
     yield Case("predict", "imdb", "nbsvm predict imdb.test.new imdb.model out", liblinear_predict(*files))
     unzipped = Peer("liblinear-predict", "zcat imdb.test.new.gz | liblinear-predict /dev/stdin imdb.model out")
@@ -42,6 +49,7 @@ def two_classes() -> Iterator[Case]:
     grid = "nbsvm sweep rt-s.train.svm --folds 10 --alphas 0.1,0.25,1 --costs 0.1,1,10 -o out"
     in_bash = Peer("the stages in a parallel bash loop", f"bash {GRID_LOOP} rt-s.train.svm > out")
     yield Case("sweep --folds 10, 99 settings", "rt-s", grid, in_bash)
+    yield Case("the same, --answers", "rt-s", f"{grid} --answers out0 --scores --best out1")
     for title, command in (
         ("calc-lcr", "nbsvm calc-lcr 1" + " imdb.train.svm" * 10 + " -o out"),
         ("predict", "cat" + " imdb.test.new" * 10 + " | nbsvm predict - imdb.model out"),

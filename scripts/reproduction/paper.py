@@ -59,14 +59,14 @@ def cross_validate(data: Path) -> dict[str, float]:
 
 
 def train_and_test(train: Path, test: Path) -> dict[str, float]:
-    """IMDB's classes are of one size, so Naive Bayes has no prior to add, and is beta 0."""
-    bayes, nbsvm_score = sweep(train, test, ALPHA, [0, BETA], "--norm", "none", "--cost", NBSVM_COST)
+    (nbsvm_score,) = sweep(train, test, ALPHA, [BETA], "--norm", "none", "--cost", NBSVM_COST)
     for part in (train, test):
         nbsvm("data2binary", part, "-o", part.with_suffix(".binary"))
-    model = train.with_suffix(".model")
-    nbsvm("train", "-q", "--cost", SVM_COST, train.with_suffix(".binary"), model)
-    svm = report("evaluate", model, test.with_suffix(".binary"))["accuracy"]
-    return {"MNB": bayes, "SVM": 100 * svm, "NBSVM": nbsvm_score}
+    model, scores = train.with_suffix(".model"), {"NBSVM": nbsvm_score}
+    for method, flags in (("MNB", ["--mnb", "--alpha", ALPHA]), ("SVM", ["--cost", SVM_COST])):
+        nbsvm("train", "-q", *flags, train.with_suffix(".binary"), model)
+        scores[method] = 100 * report("evaluate", model, test.with_suffix(".binary"))["accuracy"]
+    return scores
 
 
 def sweep(train: Path, test: Path, alpha: float, betas: Sequence[float], *flags: object) -> list[float]:
