@@ -11,16 +11,26 @@ from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, pointers
 from nbsvm_cli.text import tokens
 
+UNNAMED = "the training text"
+
 
 class TokenCorpus:
     """Batches of documents, in which a row lists a document's words in the order of the text.
 
-    `documents` are the training documents. `extra` is further text, which only the word vectors see.
+    `documents` are the training documents. `extra` is further text, which only the word vectors see. `name`
+    is the file's, for messages.
     """
 
     def __init__(
-        self, texts: Iterable[Sequence[str]], extra: Iterable[Sequence[str]] = (), *, mode: str, threads: int
+        self,
+        texts: Iterable[Sequence[str]],
+        extra: Iterable[Sequence[str]] = (),
+        *,
+        mode: str,
+        threads: int,
+        name: str = UNNAMED,
     ) -> None:
+        self.name = name
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
 
         def numbered(batches: Iterable[Sequence[str]]) -> Iterator[Rows]:

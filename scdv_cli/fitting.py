@@ -48,7 +48,7 @@ def fit_model(corpus: TokenCorpus, table: WordVectors, settings: ScdvSettings, t
     check_size(settings, table.vectors.shape[1], len(kept))
 
     vectors = _scaled(table.vectors, settings.scale)
-    clusters = _cluster_count(settings.clusters, len(vectors))
+    clusters = _cluster_count(corpus.name, settings.clusters, len(vectors))
     composer = Composer(
         vectors,
         _posteriors(vectors, clusters, settings, threads),
@@ -93,13 +93,14 @@ def _scaled(vectors: Array, scale: str) -> Array:
     return scaled.astype(np.float32)
 
 
-def _cluster_count(wanted: int | None, n_words: int) -> int:
+def _cluster_count(name: str, wanted: int | None, n_words: int) -> int:
     if wanted is not None and wanted > n_words:
         raise NbsvmError(
             f"{wanted} clusters need as many words, and only {n_words} have a vector. Lower {option_name('clusters')}."
         )
     if wanted is None and n_words < DEFAULT_CLUSTERS:
-        progress.warn(f"only {n_words} words have a vector, so there are {n_words} clusters, not {DEFAULT_CLUSTERS}.")
+        cause = f"only {n_words} words have a vector"
+        progress.warn(f"{name}: {cause}, so there are {n_words} clusters, not {DEFAULT_CLUSTERS}.")
     return wanted or min(DEFAULT_CLUSTERS, n_words)
 
 

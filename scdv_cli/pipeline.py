@@ -12,7 +12,7 @@ from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.word_vectors import write_vectors
 from nbsvm_cli.text.tokens import batches
-from scdv_cli.corpus import TokenCorpus
+from scdv_cli.corpus import UNNAMED, TokenCorpus
 from scdv_cli.fitting import fit_model
 from scdv_cli.model import Model
 from scdv_cli.settings import TRAINING_ONLY, WORD2VEC_ONLY, settings_of
@@ -26,7 +26,7 @@ def fit_on_texts(
 
 
 def corpus_of(
-    texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions
+    texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions, name: str = UNNAMED
 ) -> TokenCorpus:
     """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
     _warn_of_idle_options(given)
@@ -35,7 +35,7 @@ def corpus_of(
     options = TextOptions(encoding=reading.encoding, trained=columns)
     extra = TextInput(() if given.get("vectors") else given.get("unlabelled") or (), options, purpose="answer")
     extra_texts = (documents.texts for documents in extra.batches())
-    return TokenCorpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads)
+    return TokenCorpus(texts, extra_texts, mode=settings_of(given).tokens, threads=threads, name=name)
 
 
 def fit_on_corpus(

@@ -42,7 +42,8 @@ def search_table(model: Model, classes: Classes, queries: TextInput, data: Svmli
     vectors = _query_vectors(model, texts)
     matches, answerable = _nearest(model.composer, vectors, data, top), vectors.any(axis=1)
     if len(unknown := np.flatnonzero(~answerable)):
-        progress.warn(f"query {names[unknown[0]]} has no known word, and so no matches ({len(unknown)} in all).")
+        cause = f"query {names[unknown[0]]} has no known word, and so no matches"
+        progress.warn(f"{queries.name}: {cause} ({len(unknown)} in all).")
     yield "query\trank\trow\tsimilarity\tlabel"
     for query in np.flatnonzero(answerable):
         for rank, (similarity, row, label) in enumerate(zip(*(a[query].tolist() for a in matches), strict=True), 1):

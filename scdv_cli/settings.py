@@ -1,4 +1,4 @@
-"""What can be chosen when fitting SCDV, and the presets. docs/guides/scdv.md gives the evidence for the default."""
+"""What can be chosen when fitting SCDV, and the presets. docs/methods/scdv.md gives the evidence for the default."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -89,29 +89,51 @@ def _setting(name: str, values: Values, meaning: str) -> Option:
 
 # The options of `scdv-fit` that `fit` and `cv` take too. Each of the three adds --tokens and --seed.
 OPTIONS = (
-    Option("vectors", InputFile(), "Use these word vectors (word2vec, GloVe, fastText .vec); train none."),
-    Option("unlabelled", InputFile(), "More text, for the word vectors only. May be repeated.", repeatable=True),
-    Option("preset", Choice(tuple(PRESETS)), "Start from the SCDV paper's or the blog post's settings."),
-    _setting("dim", Whole(1, MAX_DIM), "Dimensions of a word vector."),
-    Option("clusters", Whole(1, MAX_CLUSTERS), "Clusters of words.", DEFAULT_CLUSTERS),
-    _setting("architecture", Choice(ARCHITECTURES), "word2vec's two models, or a fast SVD that repeats exactly."),
-    _setting("epochs", Whole(1, 100_000), "word2vec: passes over the text."),
-    _setting("window", Whole(1, 10_000), "word2vec: words of context on each side."),
-    _setting("negative", Whole(1, 1000), "word2vec: negative samples."),
-    _setting("rate", Real(0, 1, above=True), "word2vec: the first learning rate."),
-    _setting("sample", Real(0, 1, below=True), "word2vec: thin out words above this frequency; 0 for none."),
-    _setting("min_count", Whole(1, 10**9), "Give no vector to words that occur less often."),
-    Option("punctuation", Flag(), "Give punctuation vectors too."),
-    _setting("min_df", Whole(0, 10**9), "Keep words that at least N documents hold."),
-    _setting("max_df", Real(0, 1, above=True), "Keep words that at most this fraction of documents hold."),
+    Option(
+        "vectors", InputFile(), "Read word vectors from this word2vec, GloVe or fastText .vec file, and train none."
+    ),
+    Option(
+        "unlabelled", InputFile(), "Also train the word vectors on this file's text. May be repeated.", repeatable=True
+    ),
+    Option("preset", Choice(tuple(PRESETS)), "Start from the settings of the SCDV paper, or of the blog post."),
+    _setting(
+        "architecture", Choice(ARCHITECTURES), "Train word vectors by word2vec (cbow, skipgram) or a quicker SVD."
+    ),
+    _setting("dim", Whole(1, MAX_DIM), "The number of dimensions of a word vector."),
+    Option("clusters", Whole(1, MAX_CLUSTERS), "The number of clusters that the words are put in.", DEFAULT_CLUSTERS),
+    _setting(
+        "sparsity", FRACTION, "Set a document vector's values to 0 below this fraction of a typical largest value."
+    ),
+    _setting("epochs", Whole(1, 100_000), "The number of word2vec's passes over the text."),
+    _setting("window", Whole(1, 10_000), "The most words on each side of a word that word2vec takes as its context."),
+    _setting("negative", Whole(1, 1000), "The number of negative samples in each of word2vec's steps."),
+    _setting("rate", Real(0, 1, above=True), "word2vec's initial learning rate."),
+    _setting(
+        "sample", Real(0, 1, below=True), "word2vec subsamples words that are more frequent than this; 0 keeps all."
+    ),
+    _setting("min_count", Whole(1, 10**9), "Train vectors only for words that occur at least N times."),
+    Option("punctuation", Flag(), "Train vectors for punctuation marks too."),
+    _setting("min_df", Whole(0, 10**9), "Keep only words that are in at least N documents."),
+    _setting("max_df", Real(0, 1, above=True), "Keep only words that are in at most this fraction of the documents."),
     _setting("max_words", Whole(1, 10**9), "Keep at most N words, the most frequent."),
-    _setting("scale", Choice(SCALINGS), "Word vectors as they are, at unit length, or centred too."),
-    _setting("covariance", Choice(COVARIANCES), "The mixture's covariance."),
-    _setting("iterations", Whole(1, 100_000), "The mixture's most steps."),
-    _setting("idf", Choice(IDFS), "ln((1 + N) / (1 + df)) + 1, or log2(N / df)."),
-    _setting("term_weight", Choice(TERM_WEIGHTS), "1 + ln(count), or the count."),
-    _setting("normalize", Choice(NORMALIZATIONS), "Unit length for a document, or each cluster first."),
-    _setting("sparsity", FRACTION, "Zero the values below this fraction of a typical extreme."),
+    _setting("scale", Choice(SCALINGS), "Use word vectors as they are, at unit length, or centred and at unit length."),
+    _setting(
+        "covariance",
+        Choice(COVARIANCES),
+        "The word clusters share one covariance matrix (tied), or each has a diagonal or a full one.",
+    ),
+    _setting("iterations", Whole(1, 100_000), "Stop fitting the word clusters after at most N steps."),
+    _setting(
+        "idf",
+        Choice(IDFS),
+        "Weigh a word in df of N documents by ln((1 + N) / (1 + df)) + 1 (smooth), or log2(N / df).",
+    ),
+    _setting("term_weight", Choice(TERM_WEIGHTS), "Weigh a word in a document by 1 + ln(count), or by its count."),
+    _setting(
+        "normalize",
+        Choice(NORMALIZATIONS),
+        "Scale each document vector to unit length (document), each cluster's part of it first (cluster), or neither.",
+    ),
 )
 
 

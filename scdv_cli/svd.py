@@ -13,7 +13,7 @@ from nbsvm_cli.core.limits import check_memory
 from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows
-from nbsvm_cli.errors import NbsvmError
+from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.word_vectors import WordVectors
 from scdv_cli.chunks import map_chunks, slices
 from scdv_cli.corpus import TokenCorpus
@@ -37,7 +37,7 @@ def svd_vectors(corpus: TokenCorpus, kept: Array, settings: ScdvSettings, thread
     check_memory(size, f"the SVD of {counts.shape[0]:,} passages", f"Lower {option_name('dim')}, or give less text.")
     pmi = _positive_pmi(counts)
     if not pmi.data.any():
-        raise NbsvmError("the SVD needs texts that differ in their words. Give more text.")
+        raise InputError(corpus.name, None, "the SVD needs texts that differ in their words. Give more text.")
     vectors = np.zeros((len(words), settings.dim), np.float32)  # a tiny text leaves the last dimensions empty
     strongest = _word_factors(pmi, width, settings.seed, threads)[:, : settings.dim]
     vectors[:, : strongest.shape[1]] = strongest

@@ -8,7 +8,7 @@ import numpy as np
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.errors import InputError, NbsvmError
+from nbsvm_cli.errors import InputError
 from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.formats.word_vectors import WordVectors, read_vectors
 from nbsvm_cli.text.tokens import normalize
@@ -18,7 +18,7 @@ from scdv_cli.settings import ScdvSettings
 from scdv_cli.word2vec import word2vec_vectors
 
 # The default of --min-count is the usual one, or less until this share of the tokens is kept.
-USUAL_MIN_COUNT, SVD_MIN_COUNT, COVERAGE = 5, 3, 0.85
+USUAL_MIN_COUNT, COVERAGE = 3, 0.85
 
 
 def word_vectors(
@@ -27,7 +27,7 @@ def word_vectors(
     """Return the vectors in the file at `path`, or else train some. `dim` is the width the user asked for, if any."""
     if settings.tokens == "word" and corpus.is_mostly_single_characters():
         progress.warn(
-            "this text is mostly Japanese or Chinese, cut into single characters. SCDV does better with words: "
+            f"{corpus.name}: it is mostly Japanese or Chinese, cut into single characters. SCDV prefers words: "
             f"use {option_name('tokens', 'ja')} for Japanese, "
             f"or segment the text yourself and use {option_name('tokens', 'space')}."
         )
@@ -49,23 +49,23 @@ def train_vectors(corpus: TokenCorpus, settings: ScdvSettings, threads: int) -> 
     if not settings.punctuation:
         counts[np.fromiter(map(_is_punctuation, corpus.words), bool)] = 0
     if not counts.any():
-        raise NbsvmError("the text holds no words. Check which column is read as the text.")
-    least = settings.min_count or _min_count(counts, settings.architecture)
+        raise InputError(corpus.name, None, "it holds no words. Check which column is read as the text.")
+    least = settings.min_count or _min_count(counts)
     kept = counts >= least
     if not kept.any():
-        raise NbsvmError(
-            f"no word occurs {least} times, so none gets a vector. Lower {option_name('min_count')}, or give more text."
-        )
+        advice = f"Lower {option_name('min_count')}, or give more text."
+        raise InputError(corpus.name, None, f"no word occurs {least} times, so none gets a vector. {advice}")
     if settings.architecture == "svd":
         from scdv_cli.svd import svd_vectors  # scipy is slow to import
 
         return svd_vectors(corpus, kept, settings, threads)
-    return word2vec_vectors(corpus, counts, kept, settings, threads)
+    return word2vec_vectors(corpus, counts, kept, settings)
 
 
-def _min_count(counts: Array, architecture: str) -> int:
-    usual = SVD_MIN_COUNT if architecture == "svd" else USUAL_MIN_COUNT
-    return next(least for least in range(usual, 0, -1) if counts[counts >= least].sum() >= COVERAGE * counts.sum())
+def _min_count(counts: Array) -> int:
+    return next(
+        least for least in range(USUAL_MIN_COUNT, 0, -1) if counts[counts >= least].sum() >= COVERAGE * counts.sum()
+    )
 
 
 def _is_punctuation(word: str) -> bool:
@@ -100,4 +100,4 @@ def _check_coverage(corpus: TokenCorpus, table: WordVectors, name: str) -> None:
     if not covered:
         raise InputError(name, None, f"it has a vector for no word of the text. {advice}")
     if 4 * covered < (total := sum(counts.values())):
-        progress.warn(f"{name} has a vector for only {covered / total:.0%} of the text's tokens. {advice}")
+        progress.warn(f"{name}: it has a vector for only {covered / total:.0%} of the text's tokens. {advice}")

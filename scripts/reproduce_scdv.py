@@ -1,4 +1,4 @@
-"""Measure the figures of docs/guides/scdv.md, and print them as Markdown."""
+"""Measure the figures of docs/methods/scdv.md, and print them as Markdown."""
 
 from collections.abc import Sequence
 from importlib import import_module

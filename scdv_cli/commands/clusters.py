@@ -10,9 +10,19 @@ from scdv_cli.loading import load
 
 @click.command("scdv-clusters", cls=Command)
 @click.argument("model", type=INPUT)
-@click.option("--importance", type=INPUT, help="Rank by a liblinear or fit model, or `index TAB importance` lines.")
+@click.option(
+    "--importance",
+    type=INPUT,
+    help="Rank the clusters by the weights of this model from `train` or `fit`, or by `index TAB importance` lines.",
+)
 @click.option("--zero-based", is_flag=True, help="The importance lines number the features from 0.")
-@click.option("--top", type=click.IntRange(1, 10**9), default=10, metavar="N", help="Words a cluster.  [default: 10]")
+@click.option(
+    "--top",
+    type=click.IntRange(1, 10**9),
+    default=10,
+    metavar="N",
+    help="List N words for each cluster.  [default: 10]",
+)
 @output_option
 def command(model: str, importance: str | None, zero_based: bool, top: int, output: str) -> None:
     """List the clusters of an SCDV model, with their words.

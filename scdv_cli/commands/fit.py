@@ -12,7 +12,6 @@ from nbsvm_cli.core.options import SEED
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Labels
-from nbsvm_cli.formats.files import name_of
 from nbsvm_cli.text.labels import Classes
 from scdv_cli.model import save_model
 from scdv_cli.pipeline import corpus_of, fit_on_corpus
@@ -32,7 +31,7 @@ def command(
 ) -> None:
     """Learn word vectors, their clusters and idf from text.
 
-    It holds the text in memory. word2vec repeats exactly only with --threads 1; the SVD and all else always do.
+    It holds the text in memory. The same text and --seed give the same model, whatever --threads is.
 
     \b
     Example:
@@ -40,13 +39,14 @@ def command(
       nbsvm scdv-fit train.tsv -o scdv.model --save-vectors words.bin
       nbsvm scdv-fit train.tsv -o scdv20.model --vectors words.bin --clusters 20
     """
+    data = TextInput(text, reading)
     labels: Counter[Labels | None] = Counter()
 
     def texts() -> Iterator[list[str]]:
-        for documents in TextInput(text, reading).batches():
+        for documents in data.batches():
             labels.update(documents.labels)
             yield documents.texts
 
-    corpus = corpus_of(texts(), given, threads, reading)
-    classes = Classes.learn(labels, exact=reading.exact_labels, name=", ".join(map(name_of, text)))
+    corpus = corpus_of(texts(), given, threads, reading, data.name)
+    classes = Classes.learn(labels, exact=reading.exact_labels, name=data.name)
     save_model(output, fit_on_corpus(corpus, given, threads, save_vectors), classes)

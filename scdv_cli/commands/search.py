@@ -15,7 +15,13 @@ from scdv_cli.search import search_table
 @click.argument("model", type=INPUT)
 @click.argument("vectors", type=INPUT)
 @click.argument("queries", type=INPUT, default="-")
-@click.option("--top", type=click.IntRange(1, 10**9), default=10, metavar="N", help="Rows a query.  [default: 10]")
+@click.option(
+    "--top",
+    type=click.IntRange(1, 10**9),
+    default=10,
+    metavar="N",
+    help="List the N nearest rows for each query.  [default: 10]",
+)
 @text_options
 @output_option
 @svmlight_options

@@ -26,12 +26,6 @@ def test_text_without_usable_words_is_refused(texts, given, message):
         train(texts, **given)
 
 
-@pytest.mark.parametrize(
-    ("architecture", "common", "words"),
-    [("cbow", 90, "ab"), ("svd", 90, "abc"), ("cbow", 12, "abc"), ("svd", 4, "abcd")],
-)
-def test_min_count_falls_until_85_percent_of_the_tokens_are_kept(architecture, common, words):
-    if architecture == "cbow":
-        pytest.importorskip("gensim")
-    texts = ["a " * common + "b " * 5, "c c c d d e"]
-    assert sorted(train(texts, architecture=architecture, epochs=1).words) == list(words)
+@pytest.mark.parametrize(("common", "words"), [(90, "abc"), (4, "abcd")])
+def test_min_count_falls_until_85_percent_of_the_tokens_are_kept(common, words):
+    assert sorted(train(["a " * common + "b " * 5, "c c c d d e"]).words) == list(words)

@@ -1,44 +1,37 @@
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 QUICK = ("--dim", 8, "--clusters", 3, "--epochs", 3, "--threads", 1)
 QUICK_SVD = ("--dim", 8, "--clusters", 3, "--architecture", "svd")
-needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="needs gensim")
 
 
-@pytest.mark.parametrize("options", [pytest.param((), marks=needs_gensim), ("--architecture", "svd")])
+@pytest.mark.parametrize("options", [(), ("--architecture", "svd")])
 def test_defaults_classify_a_tiny_corpus_from_stdin(files, nbsvm, options):
     rows = (files / "train.tsv").read_text().splitlines(keepends=True)
     result = nbsvm.run("scdv-fit", "-o", "m", "--threads", 1, *options, input="".join(rows[:60]))
-    assert "so there are 21 clusters, not 60" in result.stderr
+    assert "<stdin>: only 21 words have a vector, so there are 21 clusters, not 60" in result.stderr
     nbsvm("train", "-q", "-", "svm", input=nbsvm("scdv-transform", "m", input="".join(rows[:60])))
     test = nbsvm("scdv-transform", "m", input="".join(rows[60:]))
     answers = nbsvm("predict", "-q", "--names", "m", "-", "svm", input=test).split()
     assert sum(row.startswith(answer) for row, answer in zip(rows[60:], answers, strict=True)) >= 27
 
 
-def test_svd_needs_no_gensim_and_repeats_on_any_thread_count(files, nbsvm, monkeypatch):
-    monkeypatch.setitem(sys.modules, "gensim.models", None)
-    for name, threads in (("a", 1), ("b", 3)):
-        nbsvm("scdv-fit", "train.tsv", "-o", name, "--threads", threads, *QUICK_SVD)
-    assert (files / "a").read_bytes() == (files / "b").read_bytes()
-    message = nbsvm.fails("scdv-fit", "train.tsv", "-o", "c")
-    assert "word2vec needs gensim" in message and "--architecture svd" in message
-
-
-@needs_gensim
-def test_one_thread_repeats_and_the_seed_matters(files, nbsvm):
-    for name, seed in (("a", 0), ("b", 0), ("c", 1)):
-        nbsvm("scdv-fit", "train.tsv", "-o", name, "--seed", seed, *QUICK)
+@pytest.mark.parametrize("architecture", ["cbow", "skipgram", "svd"])
+def test_a_seed_gives_one_model_on_any_number_of_threads(files, nbsvm, architecture):
+    for name, seed, threads in (("a", 0, 1), ("b", 0, 3), ("c", 1, 1)):
+        options = "--seed", seed, "--threads", threads, "--architecture", architecture
+        nbsvm("scdv-fit", "train.tsv", "-o", name, "--dim", 8, "--clusters", 3, *options)
     assert (files / "a").read_bytes() == (files / "b").read_bytes() != (files / "c").read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("name", "options"), [pytest.param("saved.vec", QUICK, marks=needs_gensim), ("saved.bin", QUICK_SVD)]
-)
+def test_fit_with_scdv_features_repeats_on_any_number_of_threads(files, nbsvm):
+    for name, threads in (("a", 1), ("b", 3)):
+        nbsvm("fit", "train.tsv", "--features", "scdv", "-o", name, "--dim", 8, "--clusters", 3, "--threads", threads)
+    assert (files / "a").read_bytes() == (files / "b").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "options"), [("saved.vec", QUICK), ("saved.bin", QUICK_SVD)])
 def test_saved_vectors_give_the_same_model_on_any_thread_count(files, nbsvm, name, options):
     (files / "more.txt").write_text("galaxy moon\n" * 9)
     nbsvm("scdv-fit", "train.tsv", "-o", "a", "--save-vectors", name, "--unlabelled", "more.txt", *options)
@@ -47,7 +40,6 @@ def test_saved_vectors_give_the_same_model_on_any_thread_count(files, nbsvm, nam
     assert ":" in nbsvm("scdv-transform", "b", input="galaxy\n")
 
 
-@needs_gensim
 @pytest.mark.parametrize("preset", ["paper", "blog"])
 def test_presets_run(files, nbsvm, preset):
     nbsvm("scdv-fit", "train.tsv", "-o", "m", "--preset", preset, *QUICK)
@@ -93,8 +85,7 @@ def test_options_that_the_vectors_source_ignores_draw_a_warning(files, nbsvm, so
         ("--save-vectors no/such/folder", "folder does not exist"),
     ],
 )
-def test_refusal_names_the_cause_and_keeps_the_old_model(files, nbsvm, options, message, monkeypatch):
-    monkeypatch.setitem(sys.modules, "gensim.models", None)  # each refusal comes before the slow stage
+def test_refusal_names_the_cause_and_keeps_the_old_model(files, nbsvm, options, message):
     (files / "m").write_text("old")
     (files / "other.vec").write_text("zzz 1 2\n")
     (files / "latin1.txt").write_bytes(b"fine\ncaf\xe9\n")
