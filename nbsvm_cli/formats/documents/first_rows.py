@@ -11,7 +11,7 @@ from nbsvm_cli.errors import quote
 from nbsvm_cli.formats.documents.columns import Header
 from nbsvm_cli.formats.documents.layout import Column, Layout, plain
 from nbsvm_cli.formats.documents.records import Reading
-from nbsvm_cli.formats.documents.sample import EVIDENCE_ROWS, is_prose
+from nbsvm_cli.formats.documents.sample import EVIDENCE_ROWS
 
 Cells = Callable[[Column], list[Any]]
 
@@ -43,14 +43,14 @@ def with_first_rows(reading: Reading, cells_of: Cells, lines: Sequence[int | Non
 def _header_rows(reading: Reading, cells_of: Cells, lines: Sequence[int | None]) -> list[int]:
     """Return the rows that continue the header: they have a label of their own, and words in each column of numbers.
 
-    Where only the label is odd, the row stays, with a warning.
+    A row stays, with a warning, if its label is merely the only one that comes once, or the longest.
     """
     labels = cells_of(reading.layout.columns.label[0])
     rows, counts = [row for row, label in enumerate(labels) if label.strip()], Counter(map(plain, labels))
     odd = list(takewhile(lambda row: counts[plain(labels[row])] == 1, rows[:2]))
     below = rows[len(odd) :]
     usual = Counter(plain(labels[row]) for row in below)
-    if not odd or len(below) < max(EVIDENCE_ROWS, 2 * len(usual)) or reading.labels.knows(labels[odd[0]]):
+    if not odd or len(below) < EVIDENCE_ROWS or reading.labels.knows(labels[odd[0]]):
         return []
     numeric = _numeric_columns(reading.layout, cells_of, below) if reading.layout.has_header else []
     headers = [
@@ -62,7 +62,7 @@ def _header_rows(reading: Reading, cells_of: Cells, lines: Sequence[int | None])
         place = f"{reading.name}:{lines[row]}: {quote(labels[row])}"
         if row in headers:
             progress.warn(f"{place} is read as part of a second header row, as the row has words above numbers.")
-        elif min(usual.values()) > 1 or (is_prose(labels[row]) and not any(map(is_prose, usual))):
+        elif min(usual.values()) > 1 or len(labels[row].split()) > max(len(label.split()) for label in usual):
             advice = (
                 "a second header, delete it"
                 if reading.layout.has_header
@@ -74,7 +74,8 @@ def _header_rows(reading: Reading, cells_of: Cells, lines: Sequence[int | None])
 
 def _numeric_columns(layout: Layout, cells_of: Cells, rows: Sequence[int]) -> list[list[str]]:
     columns = (cells_of(Column(position, name)) for position, name in enumerate(layout.names))
-    return [cells for cells in columns if all(_is_number(cells[row]) for row in rows)]
+    filled = ((cells, [cells[row] for row in rows if cells[row]]) for cells in columns)
+    return [cells for cells, values in filled if len(values) >= EVIDENCE_ROWS and all(map(_is_number, values))]
 
 
 def _is_number(cell: str) -> bool:

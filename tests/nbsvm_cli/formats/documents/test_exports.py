@@ -191,6 +191,8 @@ def test_a_second_header_is_named_and_left_out_where_the_numbers_show_it(capsys)
     assert len(read("a.csv", f"label,text\n(stars),(free text)\n{rows}")) == 8
     assert len(read("a.csv", "label,text\nWhich team?,Tell us\n" + "a,one\nb,two\n" * 4)) == 9
     assert "a.csv:2: 'Which team?' is read as the label of one row" in capsys.readouterr().err
+    many_classes = "".join(f"{row},c{row},word\n" for row in range(8))
+    assert len(read("a.csv", f"age,label,text\n(years),(name),(free text)\n{many_classes}")) == 8
     assert len(read("a.csv", "id,age,label,text\n1,n/a,rare,one\n" + "2,30,a,two\n" * 8)) == 9
 
 
