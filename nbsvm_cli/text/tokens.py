@@ -92,7 +92,8 @@ def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
 
 def normalize(text: str) -> str:
     """Apply NFKC and lower case. Drop the tatweel, which only stretches an Arabic word, and the dot that İ leaves."""
-    return unicodedata.normalize("NFKC", text).lower().replace("\u0640", "").replace("i\u0307", "i")
+    text = unicodedata.normalize("NFKC", text).lower()
+    return text.replace("\u0640", "").replace("i\u0307", "i") if "\u0640" in text or "\u0307" in text else text
 
 
 def _normalize_as_version_2(text: str) -> str:
@@ -117,6 +118,8 @@ def _spaced(character: str) -> str:
 def _spell_word(normalizer: Callable[[str], str], character: str) -> bytes:
     # A capital sigma has another lower case at the end of a word.
     needs_neighbours = "Σ" in unicodedata.normalize("NFKC", character) or joins_previous(character)
+    if _within(character, _VARIATION_SELECTORS):  # they compose with nothing, and most texts with emoji have one
+        needs_neighbours = False
     return bytes([needs_neighbours]) + "".join(map(_spaced, normalizer(character))).encode()
 
 

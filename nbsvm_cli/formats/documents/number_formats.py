@@ -69,7 +69,7 @@ def _section(code: str) -> tuple[str, str, str, str, bool] | None:
     return "".join(map("".join, before)), parts["whole"], parts["decimals"] or "", "".join(map("".join, after)), percent
 
 
-def add_details(content: bytes, title: str, rows: list[list[Any]]) -> None:
+def add_details(content: bytes, title: str, rows: list[list[Any]], all_formats: bool) -> None:
     """Put a FormattedNumber or UNSAVED in the cells of this sheet that need one. Other kinds of workbook stay plain."""
     with (
         suppress(zipfile.BadZipFile, KeyError, ElementTree.ParseError),
@@ -77,6 +77,8 @@ def add_details(content: bytes, title: str, rows: list[list[Any]]) -> None:
         archive.open(_sheet_part(archive, title)) as stream,
     ):
         codes = _codes(archive) if "xl/styles.xml" in archive.namelist() else {}
+        if not all_formats:  # only those that write digits change how a cell reads
+            codes = {style: code for style, code in codes.items() if isinstance(code, str) and re.search("[#0]", code)}
         settings = _elements(archive, "xl/workbook.xml", "*")
         is_on = {name for element in settings for name, value in element.items() if value in ("1", "true")}
         # A library that cannot calculate saves no value, or saves 0 and asks for a calculation on loading.

@@ -209,7 +209,7 @@ def _open_array(content: bytes, reading: Reading, stream: Utf8Stream, size: int)
 def _open_workbook(content: bytes, reading: Reading, recognizer: Recognizer, size: int) -> Opened:
     from nbsvm_cli.formats.documents.workbooks import SheetRecords, first_table
 
-    layout, rows = first_table(content, recognizer)
+    layout, rows = first_table(content, recognizer, reading.whole)
     first = layout.skip + 1
     reading = reading._replace(layout=layout)
     first_rows = SheetRecords(reading, first, rows[layout.skip :][:SAMPLE_ROWS])

@@ -82,9 +82,9 @@ class SheetRecords(BlockRecords):
         return OutputTable(layout.names, columns, typed=True, title=layout.title, sheet=layout.sheet)
 
 
-def first_table(content: bytes, recognizer: Recognizer) -> tuple[Layout, list[list[Any]]]:
+def first_table(content: bytes, recognizer: Recognizer, whole: bool) -> tuple[Layout, list[list[Any]]]:
     """Return the layout and the rows of the first sheet that has the columns to read."""
-    names, rows_of = _sheets(recognizer.name, content, recognizer.options.sheet)
+    names, rows_of = _sheets(recognizer.name, content, recognizer.options.sheet, whole)
     refusals = []
     for name in names:
         rows = rows_of(name)
@@ -107,7 +107,9 @@ def first_table(content: bytes, recognizer: Recognizer) -> tuple[Layout, list[li
     return Layout("xlsx"), []
 
 
-def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], Callable[[str], list[list[Any]]]]:
+def _sheets(
+    name: str, content: bytes, wanted: str | None, whole: bool
+) -> tuple[list[str], Callable[[str], list[list[Any]]]]:
     """Return the name of the wanted sheet, or of all that are visible, and a function that gives one's rows from A1."""
     calamine = import_extra("python_calamine", extra="tables", purpose="reading a workbook")
     with _damage(name):
@@ -126,7 +128,7 @@ def _sheets(name: str, content: bytes, wanted: str | None) -> tuple[list[str], C
                 merges = list(opendocument_merges(content, book.sheet_names.index(title)))
             check_extent(name, *(last + 1 for last in sheet.end or (0, 0)))
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            add_details(content, title, rows)
+            add_details(content, title, rows, all_formats=whole)
         for (top, column), (bottom, _) in merges:  # only downwards: a title across the table is still one cell
             for cells in rows[top + 1 : bottom + 1]:
                 if column < min(len(cells), len(rows[top])):
