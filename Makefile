@@ -38,15 +38,15 @@ test: install
 
 # The tests on the lowest version of each dependency that pyproject.toml allows, in a copy with an environment of its own.
 LOWEST ?= build/lowest
-$(LOWEST)/lowest.txt: pyproject.toml
+$(LOWEST)/.venv/lowest.txt: pyproject.toml
 	rm -rf $(LOWEST)/.venv
 	$(PYTHON) -m venv $(LOWEST)/.venv
 	grep -oE '"[A-Za-z_-]+(\[[a-z]+\])?>=[0-9.]+' $< | sed -E 's/"|\[.*\]//g; s/>=/==/' | sort -u > $@
 
-test-lowest: $(LOWEST)/lowest.txt
-	cd $(LOWEST) && rm -rf nbsvm_cli scdv_cli tests
+test-lowest: $(LOWEST)/.venv/lowest.txt
+	cd $(LOWEST) && rm -rf build docs nbsvm_cli scdv_cli scripts tests
 	git ls-files | tar -cf - -T - | tar -xf - -C $(LOWEST)
-	cd $(LOWEST) && PIP_CONSTRAINT="$$PWD/lowest.txt" $(BIN)/pip install --quiet --editable '.[dev]'
+	cd $(LOWEST) && PIP_CONSTRAINT="$$PWD/.venv/lowest.txt" $(BIN)/pip install --quiet --editable '.[dev]'
 	cd $(LOWEST) && $(BIN)/pytest -q -n auto --dist loadfile
 
 demo: $(if $(wildcard .venv/installed),install,.venv/installed-bare)
