@@ -47,10 +47,10 @@ class LabelParser:
         marks = [value for value in lists if all(re.fullmatch(_MARK, item.lower()) for item in value)]
         if 2 * len(marks) > len(values) and any(value != ["0", "1"] for value in marks):  # [0, 1] is two labels
             [(length, _)] = Counter(map(len, marks)).most_common(1)
-            return replace(self, multi_hot=length, shares=all(map(_adds_up_to_one, marks)))
+            return replace(self, multi_hot=length, shares=_are_shares(marks))
         votes = not self.separator and most([len(set(value)) < len(value) for value in lists])
         objects = [value.values() for value in values if isinstance(value, dict)]
-        return replace(self, votes=votes, shares=all(map(_adds_up_to_one, objects)) and bool(objects))
+        return replace(self, votes=votes, shares=_are_shares(objects))
 
     def __call__(self, cell: Any) -> Labels | None:
         """Return a cell's labels, or None if it is empty. A cell that makes no sense is a ValueError."""
@@ -65,6 +65,8 @@ class LabelParser:
             if self.shares and _adds_up_to_one(value.values()):
                 return _winner({_name(key): _score(mark) for key, mark in value.items()})
             value = [key for key, mark in value.items() if _score(mark) >= 0.5]
+            if self.shares and not value:
+                raise ValueError("the row's shares do not add up to 1, as those of the first rows do.")
         elif self.votes:
             votes = Counter(filter(None, map(_name, value)))
             if votes and all(re.fullmatch(r"[-\d.]+", vote) for vote in votes):
@@ -112,6 +114,12 @@ def _score(cell: Any) -> float:
         if 0 <= (score := float(word.replace(",", "."))) <= 1:
             return score
     raise ValueError(f"{quote(word)} does not say whether a label applies. Use 0 or 1, true or false, or a share.")
+
+
+def _are_shares(rows: Iterable[Collection[Any]]) -> bool:
+    """Say whether nine in ten of the rows that hold fractions add up to 1. 0s and 1s alone show nothing."""
+    sums = [_adds_up_to_one(marks) for marks in rows if any(re.match(r"0?[.,]0*[1-9]", str(mark)) for mark in marks)]
+    return sum(sums) >= 0.9 * len(sums) > 0
 
 
 def _adds_up_to_one(marks: Collection[Any]) -> bool:
