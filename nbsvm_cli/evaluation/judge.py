@@ -69,7 +69,10 @@ class Judgement:
         levels: Any = repeat(())
         if labels.values is not None:
             levels = row_keys(Rows(labels.indptr, np.searchsorted(self._terms.thresholds, labels.values, "right")))
-        tally = Tally.of(zip(row_keys(self._truth), row_keys(labels), levels, self._hits(), strict=False), weights)
+        if labels.values is None and weights is None and (self._truth.sizes == 1).all() and (labels.sizes == 1).all():
+            tally = _tally_of_pairs(self._truth.indices, labels.indices)
+        else:
+            tally = Tally.of(zip(row_keys(self._truth), row_keys(labels), levels, self._hits(), strict=False), weights)
         by_keys, tally.outcomes = tally.outcomes, Counter()
         for keys, rows in by_keys.items():
             truth, *rest = (key if isinstance(key, tuple) else (key,) for key in keys)
@@ -90,6 +93,13 @@ class Judgement:
         matching = Matching(self._truth, Rows(np.arange(height + 1) * width, ranked.ravel()))
         hits[:, :width] = matching.hits.reshape(height, width)
         return zip(*hits.T.tolist(), strict=True)
+
+
+def _tally_of_pairs(truth: Array, answers: Array) -> Tally:
+    """Count (truth, answer) pairs in numpy. svmlight is read so fast that a Counter would take most of the time."""
+    pairs, counts = np.unique(truth.astype(np.int64) << 32 | answers, return_counts=True)
+    outcomes = zip((pairs >> 32).tolist(), (pairs & 0xFFFFFFFF).tolist(), repeat(()), repeat(()))
+    return Tally(Counter(dict(zip(outcomes, counts.tolist(), strict=True))), len(truth), len(truth))
 
 
 def row_keys(rows: Rows) -> list[Any]:

@@ -164,11 +164,11 @@ def svmlight(
     return text.data[: at - start]
 
 
-def table(
-    numbers: cython.const[double][:, ::1], digits: cython.int, separator: cython.char, trailing: cython.bint
-) -> memoryview:
-    """Return a line per row, with a separator after the last number too if `trailing`."""
-    text = np.empty(numbers.shape[0] * (numbers.shape[1] * NUMBER + 1) + SLACK, np.uint8)
+def table(numbers: cython.const[double][:, ::1], digits: cython.int, separator: cython.char, end: bytes) -> memoryview:
+    """Return a line per row, each closed by `end`."""
+    end_text: cython.p_const_char = end
+    end_size: cython.Py_ssize_t = len(end)
+    text = np.empty(numbers.shape[0] * (numbers.shape[1] * NUMBER + end_size) + SLACK, np.uint8)
     view: cython.uchar[::1] = text
     start = cython.cast(p_char, cython.address(view[0]))
     at: p_char = start
@@ -185,7 +185,7 @@ def table(
                 else:
                     at = put_remembered(at, number, digits, recent)
                 at[0] = separator
-                at += trailing or column + 1 < numbers.shape[1]
-            at[0] = 10
-            at += 1
+                at += column + 1 < numbers.shape[1]
+            memcpy(at, end_text, end_size)
+            at += end_size
     return text.data[: at - start]

@@ -77,9 +77,9 @@ def read_table(
         yield numbers, row_lines + before
 
 
-def format_table(numbers: Array, *, digits: int, separator: str, trailing: bool = False) -> memoryview:
+def format_table(numbers: Array, *, digits: int, separator: str, end: bytes = b"\n") -> memoryview:
     """Return a line per row, as printf's %.{digits}g writes them, but with whole numbers in full."""
-    return _print.table(np.ascontiguousarray(numbers, np.float64), digits, ord(separator), trailing)
+    return _print.table(np.ascontiguousarray(numbers, np.float64), digits, ord(separator), end)
 
 
 def pieces(height: int, width: int) -> Iterator[slice]:

@@ -84,7 +84,7 @@ def format_model(model: LinearModel, threads: int = 1) -> Iterator[bytes | memor
         header.append(f"rho {model.rho:.17g}")
     yield "\n".join([*header, "w\n"]).encode()
     yield from ordered_map(
-        lambda piece: format_table(model.weights[piece], digits=17, separator=" ", trailing=True),
+        lambda piece: format_table(model.weights[piece], digits=17, separator=" ", end=b" \n"),
         pieces(*model.weights.shape),
         threads,
     )

@@ -65,8 +65,8 @@ class Predictor:
         if self._named:
             names = map(self._names.__getitem__, answers.tolist())
             return format_answers(names, details, digits=digits, end=self._line_end)
-        text = format_table(np.column_stack([answers, details]), digits=digits, separator=self._separator)
-        return text if self._line_end == b"\n" else bytes(text).replace(b"\n", self._line_end)
+        table = np.column_stack([answers, details])
+        return format_table(table, digits=digits, separator=self._separator, end=self._line_end)
 
     def header(self) -> Iterator[bytes]:
         if self._probabilities:
