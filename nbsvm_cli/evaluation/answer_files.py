@@ -20,6 +20,7 @@ from nbsvm_cli.formats.documents.label_cells import LabelParser, Labels
 from nbsvm_cli.formats.documents.layout import Column, TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.sample import most
+from nbsvm_cli.formats.fields import NUMBER
 from nbsvm_cli.formats.files import Input, name_of
 
 Cells = Sequence[Any]
@@ -137,9 +138,7 @@ class _AnswerFile:
         lines = [line.removesuffix("\r") for batch in self._input(format="lines").batches() for line in batch.texts]
         if lines and re.match("labels[ \t]", lines[0]) and len(lines) > len(self._key.truth):
             return self._with_probabilities(lines)
-        if len(lines) == len(self._key.truth) + 1 and self._is_heading(lines[0]):
-            del lines[0]
-        lines = self._aligned(lines)
+        lines = self._aligned(self._trimmed(lines))
         if "\t#" in lines[0] and _finite_numbers(lines[0].partition("\t#")[0].split("\t")[1:4] or [""]) is not None:
             return AnswerColumns([line.partition("\t")[0] for line in lines])  # `predict --scores`, of many classes
         is_number_table = "." in lines[0] and re.fullmatch(_NUMBER_TABLE, lines[0]) and not self._key.multi
@@ -154,23 +153,30 @@ class _AnswerFile:
             return self._from_scores(columns)
         return AnswerColumns(columns[0], columns[1] if len(columns) > 1 else None)
 
-    def _is_heading(self, line: str) -> bool:
-        """Say whether a first line is a column's name, such as `prediction`, and not an answer."""
-        return bool(re.fullmatch(r"[^\W\d][\w ]*", line)) and not self._known_share([line])
+    def _trimmed(self, lines: list[str]) -> list[str]:
+        """If there are too many lines, drop a heading such as `prediction`, and blank lines at the end."""
+        n_rows = len(self._key.truth)
+        if len(lines) <= n_rows or self._key.places_among(len(lines)) is not None:
+            return lines
+        has_heading = re.fullmatch(r"[^\W\d][\w ]*", lines[0]) and not self._known_share(lines[:1])
+        answers = lines[1:] if has_heading else lines
+        return lines if "".join(answers[n_rows:]).strip() else answers[:n_rows]
 
     def _are_scores(self, cells: Cells) -> bool:
-        """Say whether a column holds fractions that are not labels of the key."""
-        sample = cells[:SAMPLE_ROWS]
-        if (numbers := _finite_numbers(sample)) is None:
-            return False
-        fractions = [cell for cell, number in zip(sample, numbers.tolist(), strict=True) if not number.is_integer()]
-        return not self._known_share(fractions)
+        """Say whether a column is mostly numbers, with fractions among them that are not labels of the key."""
+        numbers = [cell for cell in cells[:SAMPLE_ROWS] if re.fullmatch(NUMBER, cell.strip().encode(errors="replace"))]
+        fractions = [cell for cell in numbers if not float(cell).is_integer()]
+        return 2 * len(numbers) > len(cells[:SAMPLE_ROWS]) and not self._known_share(fractions)
 
     def _from_scores(self, columns: Sequence[Cells]) -> AnswerColumns:
         """Answer by the scores alone, as LightGBM writes them: one for the positive class, or one for each class."""
+        columns = [column for column in columns if any(cell != "" for cell in column)] or columns
         parsed = list(map(_finite_numbers, columns))
-        if any(numbers is None for numbers in parsed):
-            raise InputError(self.name, None, "it has scores and no labels, and not all its scores are numbers.")
+        for column, numbers in zip(columns, parsed, strict=True):
+            if numbers is None:
+                row = next(row for row, cell in enumerate(column) if _finite_numbers([cell]) is None)
+                cause = f"the score {quote(str(column[row]))} of row {row + 1:,} is not a finite number."
+                raise InputError(self.name, None, f"{cause} Give every row its scores, or a label a line.")
         table, names = np.array(parsed), self._key.classes.names
         if len(table) == 1 and self._positive is not None:
             cut = 0.5 if table.min() >= 0 and table.max() <= 1 else 0

@@ -44,7 +44,7 @@ def test_one_score_a_row_is_cut_at_a_half_or_at_zero(scores, report, nbsvm):
 
 def test_labelled_text_may_have_weights_and_the_answers_a_heading_and_other_labels(report):
     Path("test.csv").write_text("label,text,n\na,one,3\nb,two,1\nb,three,4\n")
-    result = report("--answers", "-", "test.csv", "--weight", "n", input="prediction\nA\nc\nb\n")
+    result = report("--answers", "-", "test.csv", "--weight", "n", input="prediction\nA\nc\nb\n\n \n")
     assert (result["accuracy"], [row["label"] for row in result["classes"]]) == (7 / 8, ["a", "b", "c"])
 
 
@@ -58,7 +58,7 @@ def test_label_sets_are_judged_whole(report):
     ("options", "answers", "cause"),
     [
         ([], "0.5\t0.5\n" * 3, "it has 2 score(s) a row and no labels, but test has 3 classes"),
-        ([], "0.2\t0.2\t0.6\n" * 2 + "0.5\tnan\t0.5\n", "not all its scores are numbers"),
+        ([], "0.2\t0.2\t0.6\n" * 2 + "nan\t0.5\t0.5\n", "the score 'nan' of row 3 is not a finite number"),
         (["--beta", 0.5], "1\n2\n3\n", "need a MODEL"),
         (["--scheduler", "local"], "1\n2\n3\n", "Leave out --scheduler"),
     ],
