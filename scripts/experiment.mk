@@ -29,7 +29,7 @@ SCDV = --dim 50 --clusters 20 --min-count 2
 SYSTEMS = svm mnb $(NGRAMS:%=nbsvm-%) nbsvm-tfidf nbsvm-chars scdv blend
 BLEND = svm nbsvm-tfidf nbsvm-chars scdv
 # The system whose score is drawn against beta.
-PLOT = nbsvm-$(lastword $(NGRAMS))
+PLOT = $(firstword $(filter nbsvm-%,$(SYSTEMS)))
 
 # The options of `vectorize` for each form of the rows. The forms `presence` and `scdv` have rules of their own.
 $(foreach n,$(NGRAMS),$(eval vectorize.words-$n = --ngrams $n))
@@ -61,7 +61,7 @@ GRID := --alphas $(call commas,$(ALPHAS)) --costs $(call commas,$(COSTS)) --beta
 TRAINED := $(filter-out blend,$(SYSTEMS))
 FORMS := $(patsubst vectorize.%,%,$(filter vectorize.%,$(.VARIABLES)))
 SETTINGS := $(foreach f,$(FORMS),$(call setting,$f.form,$(vectorize.$f))) \
-	$(foreach s,$(sort $(TRAINED) $(BLEND)),$(call setting,$s.grid,$(GRID) $(system.$s) $(filter $s,$(PLOT))))
+	$(foreach s,$(sort $(TRAINED) $(BLEND) $(PLOT)),$(call setting,$s.grid,$(GRID) $(system.$s) $(filter $s,$(PLOT))))
 # Every form numbers the classes alike, so any of them has the true labels.
 TRUTH := $(OUT)/$(word 1,$(system.$(firstword $(TRAINED) $(BLEND))))
 

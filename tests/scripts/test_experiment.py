@@ -54,7 +54,7 @@ def test_three_classes_in_named_columns_and_a_test_file_with_a_new_class(make, w
     rows = [f"{word} number {number},{word}s" for word in ("cat", "dog", "owl") for number in range(6)]
     (work / "pets.csv").write_text("\n".join(["my note,kind", *rows]))
     (work / "new.csv").write_text("my note,kind\na cat,cats\na dog,dogs\nan owl,owls\nan eel,eels\n")
-    settings = ["DATA=pets.csv", "TEST=new.csv", "READ=--text 'my note' --label kind", "FOLDS=2", "PLOT="]
+    settings = ["DATA=pets.csv", "TEST=new.csv", "READ=--text 'my note' --label kind", "FOLDS=2"]
     settings += ["SYSTEMS=svm nbsvm-tfidf blend", "BLEND=svm nbsvm-tfidf"]
     make(*settings, "COSTS=1 10")
     assert table(work) == {"svm": 75, "nbsvm-tfidf": 75, "blend": 75}
