@@ -188,11 +188,13 @@ def count_marks(block: cython.const[uchar][::1]) -> tuple[longlong, longlong]:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def read_mark(blanks: p_const_uchar, stop: p_const_uchar) -> cython.short:
-    """Return the number that the blanks at a row's end spell, or 0. See marks.py."""
+def read_mark(start: p_const_uchar, stop: p_const_uchar) -> cython.short:
+    """Return the number that the blanks before `stop` spell, or 0. See marks.py."""
+    blanks: p_const_uchar = stop
+    while blanks > start and ((blanks - 1)[0] == 32 or (blanks - 1)[0] == 9):
+        blanks -= 1
     mark: cython.short = 0
     i: cython.int
     if stop - blanks == 2 + MARK_BITS and blanks[0] == 32 and blanks[1] == 9:
@@ -220,7 +222,6 @@ def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
     end: p_const_uchar = start + block.shape[0]
     at: p_const_uchar = start
     field: p_const_uchar = start
-    blanks: p_const_uchar = start
     rows: longlong = 0
     entries: longlong = 0
     line: longlong = 0
@@ -235,7 +236,6 @@ def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
             at = read_number(field, end, cython.address(label_of[rows]))
             previous: longlong = -1
             while at != cython.NULL:
-                blanks = at
                 field = at = skip_blanks(at)
                 index: longlong = 0
                 while is_digit(at[0]) and index <= 2147483647:
@@ -257,7 +257,7 @@ def svmlight(block: cython.const[uchar][::1], base: cython.int) -> tuple:
                 entries += 1
             if at == cython.NULL:
                 break
-            line_of[rows], mark_of[rows] = line, read_mark(blanks, at)
+            line_of[rows], mark_of[rows] = line, read_mark(start, at)
             rows += 1
             end_of[rows] = entries
             at = next_line(at, end)

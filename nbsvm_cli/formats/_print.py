@@ -138,11 +138,13 @@ def svmlight(
     indices: cython.const[cython.int][::1],
     values: cython.const[double][::1] | None,
     digits: cython.int,
-    ending: cython.const[cython.uchar][::1],
+    ending: bytes,
 ) -> memoryview:
     """Return one-based rows without their zeros, each followed by `ending`. Values are all 1 when None."""
     ones: cython.bint = values is None
-    text = np.empty(labels.shape[0] * (NUMBER + ending.shape[0]) + indices.shape[0] * (12 + NUMBER) + SLACK, np.uint8)
+    ending_size: cython.size_t = len(ending)
+    ending_text: cython.p_const_char = ending
+    text = np.empty(labels.shape[0] * (NUMBER + ending_size) + indices.shape[0] * (12 + NUMBER) + SLACK, np.uint8)
     view: cython.uchar[::1] = text
     start = cython.cast(p_char, cython.address(view[0]))
     at: p_char = start
@@ -159,8 +161,8 @@ def svmlight(
                 at = put_whole(at + 1, cython.cast(cython.uint, indices[entry]) + 1)
                 memcpy(at, b":1", 2)
                 at = at + 2 if value == 1 else put_number(at + 1, value, digits)
-            memcpy(at, cython.address(ending[0]), ending.shape[0])
-            at += ending.shape[0]
+            memcpy(at, ending_text, ending_size)
+            at += ending_size
     return text.data[: at - start]
 
 
