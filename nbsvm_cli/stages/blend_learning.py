@@ -45,7 +45,12 @@ class LabelledScores:
             raise InputError(
                 self._name, None, "learning needs a few rows each of two classes. Give more, or --weights."
             )
-        slopes, offsets = self._regression(self._stack.values[:, rows], self._truth[rows])
+        values, truth = self._stack.values[:, rows], self._truth[rows]
+        slopes, offsets = self._regression(values, truth)
+        # The offsets lower the log loss, but can cost accuracy where the scores' scale differs from row to row.
+        total = np.tensordot(slopes, values, 1)
+        if _n_right(total + offsets, truth) < _n_right(total, truth):
+            offsets = np.zeros_like(offsets)
         by_class = [0.0, *offsets.tolist()] if self._stack.is_binary else offsets.tolist()
         return BlendWeights(slopes, dict(zip(self._stack.classes, by_class, strict=True)))
 
@@ -60,6 +65,11 @@ class LabelledScores:
             total[rows] = weights.summed(ScoreStack(classes, (), values[:, rows]))[1]
             slopes.append(weights.slopes)
         return decided(classes, total, first_answers), np.mean(slopes, axis=0)
+
+
+def _n_right(scores: Array, truth: Array) -> int:
+    answers = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
+    return int(np.count_nonzero(answers == truth))
 
 
 def _with_both_classes(stack: ScoreStack, key: AnswerKey) -> tuple[bytes, ...]:

@@ -135,3 +135,10 @@ def test_a_class_that_no_system_answers_can_be_learnt(nbsvm):
 def test_rows_that_cannot_be_learnt_from_are_refused(data, options, cause, nbsvm):
     Path("data").write_text(data)
     assert cause in nbsvm.fails("blend", *write(a="1 1\n0 -1\n"), "--learn", "data", *options)
+
+
+def test_offsets_that_would_cost_accuracy_are_dropped(nbsvm):
+    """The system is always right, but so narrowly on the rare class that the least log loss would give that up."""
+    Path("data").write_text(("0 1:1\n" * 9 + "1 1:1\n") * 30)
+    files = write(a=("0 -0.01\n" * 8 + "0 -100\n" + "1 0.01\n") * 30)
+    assert accuracy(nbsvm, nbsvm("blend", *files, "--learn", "data"), "data") == 1
