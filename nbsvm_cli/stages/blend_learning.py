@@ -8,6 +8,7 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.evaluation.answer_key import AnswerKey
+from nbsvm_cli.evaluation.significance import mcnemar
 from nbsvm_cli.formats.files import Input, name_of
 from nbsvm_cli.formats.score_file import Scores
 from nbsvm_cli.stages.blending import BlendWeights, ScoreStack, decided, joined, read_stacks
@@ -47,9 +48,7 @@ class LabelledScores:
             )
         values, truth = self._stack.values[:, rows], self._truth[rows]
         slopes, offsets = self._regression(values, truth)
-        # The offsets lower the log loss, but can cost accuracy where the scores' scale differs from row to row.
-        total = np.tensordot(slopes, values, 1)
-        if _n_right(total + offsets, truth) < _n_right(total, truth):
+        if _cost_accuracy(offsets, np.tensordot(slopes, values, 1), truth):
             offsets = np.zeros_like(offsets)
         by_class = [0.0, *offsets.tolist()] if self._stack.is_binary else offsets.tolist()
         return BlendWeights(slopes, dict(zip(self._stack.classes, by_class, strict=True)))
@@ -67,9 +66,14 @@ class LabelledScores:
         return decided(classes, total, first_answers), np.mean(slopes, axis=0)
 
 
-def _n_right(scores: Array, truth: Array) -> int:
-    answers = scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)
-    return int(np.count_nonzero(answers == truth))
+def _cost_accuracy(offsets: Array, total: Array, truth: Array) -> bool:
+    """Say whether the offsets lose significantly more rows than they gain, as they can if scores are heavy-tailed."""
+    before, after = (
+        (scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)) == truth
+        for scores in (total, total + offsets)
+    )
+    lost, gained = int((before & ~after).sum()), int((after & ~before).sum())
+    return lost > gained and mcnemar(lost, gained) < 0.05
 
 
 def _with_both_classes(stack: ScoreStack, key: AnswerKey) -> tuple[bytes, ...]:
