@@ -8,7 +8,7 @@ from nbsvm_cli.core.rows import Rows
 
 
 def made_up(height, width, seed):
-    matrix = random_array((height, width), density=0.2, format="csr", dtype=np.float32, random_state=seed)
+    matrix = random_array((height, width), density=0.2, format="csr", dtype=np.float32, rng=seed)
     return Rows(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data), matrix.toarray()
 
 
