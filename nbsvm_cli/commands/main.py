@@ -40,7 +40,8 @@ class LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # Every command needs numpy. At some depths of a chain of imports, Python 3.11 takes 15 ms longer over it.
-        import_module("numpy")
+        import numpy  # noqa: F401
+
         return import_module(MODULES[cmd_name]).command if cmd_name in MODULES else None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
