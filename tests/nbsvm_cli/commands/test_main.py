@@ -81,7 +81,7 @@ def test_predict_imports_nothing_slow(work, cases):
     ]
     report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
-    assert "numpy" in imported
+    assert "nbsvm_cli.core.rows" in imported
     assert not imported & {
         "numpy.ma",
         "numpy.random",
