@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from reproduction import accuracy, blog, encoder, many_labels, paper, robustness, sizes, stages, wrong_labels
+from reproduction import accuracy, blog, dirty, encoder, many_labels, paper, robustness, sizes, stages, wrong_labels
 from reproduction.datasets import BENCHMARKS
 from reproduction.results import Results
 
@@ -15,6 +15,7 @@ TABLES = {
     "sizes": ("Model size and calibration", sizes.table),
     "labels": ("Thousands of labels", many_labels.table),
     "repeats": ("Repeated rows", robustness.repeats_table),
+    "dirty": ("Dirty data", dirty.table),
     "scope": ("Text out of scope", robustness.scope_table),
     "wrong-labels": ("Finding wrong labels", wrong_labels.table),
     "encoder": ("A sentence encoder", encoder.table),

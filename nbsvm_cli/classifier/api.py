@@ -17,7 +17,7 @@ from nbsvm_cli.formats.documents.label_cells import LabelParser
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
-from nbsvm_cli.text.repeats import fingerprints
+from nbsvm_cli.text.repeats import signatures
 
 PYTHON_OPTIONS = (
     Option("text", Name(), "The columns of a DataFrame that hold the text.", repeatable=True),
@@ -34,8 +34,8 @@ def fit(texts: Any, labels: Any, sample_weight: Any, groups: Any, options: dict[
         threads = asked or available_cores()
         plan, reading = plan_and_reading(options, TextOptions(**given))
         batch = _documents(checked_texts(texts, reading), labels, sample_weight, groups, reading.label_sep)
-        keys = fingerprints(batch.texts, plan.recipe.tokens, threads)
-        corpus = corpus_of(batch.name, [(batch, keys)], reading, plan.recipe)
+        signed = signatures(batch.texts, plan.recipe.tokens, threads)
+        corpus = corpus_of(batch.name, [(batch, signed)], reading, plan.recipe)
         return fitting.fit(fitting.FitJob(plan, reading.to_stored()), corpus, threads).with_threads(asked)
 
 

@@ -1,12 +1,13 @@
 """From a text's summed scores to its probabilities. training/calibrating.py fits the numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from nbsvm_cli.classifier.shortlists.candidates import Candidates
 from nbsvm_cli.core.rows import Array
+from nbsvm_cli.formats.container import checked
 
 KNEE = -2.0
 
@@ -68,16 +69,16 @@ Curve = GapCurve | RankingCurve
 
 
 class Calibration(NamedTuple):
-    """logits = slope * scores + bias, with a column for each class, or one for the second of two classes."""
+    """logits = slopes * scores + bias, with a column for each class, or one for the second of two classes."""
 
-    slope: float
+    slopes: Array
     bias: Array
     curve: Curve
     multi_label: bool
 
     def probabilities(self, scores: Array, candidates: Candidates) -> Array:
         """Return a probability for each candidate, also where two classes share one logit."""
-        logits = self.slope * scores + candidates.pick(self.bias[None])
+        logits = candidates.pick(self.slopes[None]) * scores + candidates.pick(self.bias[None])
         if len(self.bias) == 1 and not self.multi_label:
             return link(logits * [-1, 1], exclusive=False)
         return link(self.curve.bend(logits), exclusive=not self.multi_label)
@@ -89,10 +90,13 @@ class Calibration(NamedTuple):
         best_two = np.partition(probabilities, -2, axis=1)[:, -2:]
         return best_two[:, 1] / best_two.sum(axis=1)
 
-    def to_stored(self) -> list[float]:
-        return [self.slope, *self.curve]
+    def to_stored(self) -> tuple[list[float], dict[str, Array]]:
+        return list(self.curve), {"slopes": self.slopes, "bias": self.bias}
 
     @classmethod
-    def from_stored(cls, numbers: Sequence[float], bias: Array, multi_label: bool) -> "Calibration":
-        slope, *curve = map(float, numbers)
-        return cls(slope, bias, GapCurve(*curve) if len(curve) == 2 else RankingCurve(*curve), multi_label)
+    def from_stored(
+        cls, curve: Sequence[float], arrays: Mapping[str, Array], n_columns: int, multi_label: bool
+    ) -> "Calibration":
+        slopes, bias = (checked(arrays[name], np.float64, n_columns) for name in ("slopes", "bias"))
+        numbers = list(map(float, curve))
+        return cls(slopes, bias, GapCurve(*numbers) if len(numbers) == 2 else RankingCurve(*numbers), multi_label)

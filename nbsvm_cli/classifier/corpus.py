@@ -16,14 +16,15 @@ from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Documents
 from nbsvm_cli.text.labels import Classes, training_classes
-from nbsvm_cli.text.repeats import fingerprints
+from nbsvm_cli.text.repeats import Signatures, families, signatures
 from nbsvm_cli.weighting.ratios import one_class_only
 
 
 class Corpus(NamedTuple):
     """labels[i] are the positions in `classes` of row i's labels, and origins[i] is its number in the input.
 
-    The rows are in the order of their `keys`, the hashes of their tokens. Rows of one group stay in one fold.
+    The rows are in the order of their `keys`, the hashes of their tokens. A family is a text with its copies and
+    near-copies. A group is the families that --group links, and it stays in one fold.
     """
 
     name: str
@@ -34,32 +35,26 @@ class Corpus(NamedTuple):
     origins: Array
     keys: Array
     weights: Array
+    families: Array
     groups: Array
 
     def take(self, rows: Array) -> "Corpus":
         texts, labels = (
             np.fromiter(items, object, len(items)).take(rows).tolist() for items in (self.texts, self.labels)
         )
-        arrays = (array[rows] for array in (self.origins, self.keys, self.weights, self.groups))
+        arrays = (array[rows] for array in (self.origins, self.keys, self.weights, self.families, self.groups))
         return Corpus(self.name, self.classes, self.multi, texts, labels, *arrays)
 
-    def folds(self, count: int, seed: int) -> Array:
-        """Return each row's fold. A row with several labels is placed by its rarest."""
+    def strata(self) -> Array:
+        """Number the rows by their label, or the rarest of several."""
         if not self.multi:
-            return stratified_folds(strata_of(self.labels), count, seed, self.groups)
+            return strata_of(self.labels)
         support = Counter(label for labels in self.labels for label in labels)
-        rarest = [min(labels, key=support.__getitem__, default=-1) for labels in self.labels]
-        return stratified_folds(strata_of(rarest), count, seed, self.groups)
+        return strata_of([min(labels, key=support.__getitem__, default=-1) for labels in self.labels])
 
-    def without_repeats(self) -> "Corpus":
-        """Deduplicate (text, labels) pairs, and split the text's weight by their frequency."""
-        is_new_text = np.append(True, self.keys[1:] != self.keys[:-1])
-        if is_new_text.all():
-            return self
-        firsts = np.flatnonzero(is_new_text | np.append(True, np.diff(strata_of(self.labels)) != 0))
-        text_of = np.cumsum(is_new_text) - 1
-        weights = np.add.reduceat(self.weights, firsts) / np.bincount(text_of)[text_of[firsts]]
-        return self.take(firsts)._replace(weights=weights)
+    def folds(self, count: int, seed: int) -> Array:
+        """Return each row's fold."""
+        return stratified_folds(self.strata(), count, seed, self.groups)
 
     def checksum(self) -> str:
         """Return a hash of the rows' tokens, labels and weights."""
@@ -79,8 +74,8 @@ def read_corpus(data: TextInput, recipe: Recipe, places: list[str] | None = None
             places.extend(places_of(batch, data))
         return batch
 
-    hashed = data.map(lambda batch: (batch, fingerprints(batch.texts, recipe.tokens)))
-    return corpus_of(data.name, ((noted(batch), keys) for batch, keys in hashed), data.options, recipe)
+    hashed = data.map(lambda batch: (batch, signatures(batch.texts, recipe.tokens)))
+    return corpus_of(data.name, ((noted(batch), signed) for batch, signed in hashed), data.options, recipe)
 
 
 def places_of(batch: Documents, data: TextInput) -> list[str]:
@@ -89,19 +84,21 @@ def places_of(batch: Documents, data: TextInput) -> list[str]:
     return batch.ids or [f"{prefix}{line}" for line in batch.lines]
 
 
-def corpus_of(name: str, batches: Iterable[tuple[Documents, Array]], options: TextOptions, recipe: Recipe) -> Corpus:
-    """Join batches, each with its texts' fingerprints."""
+def corpus_of(
+    name: str, batches: Iterable[tuple[Documents, Signatures]], options: TextOptions, recipe: Recipe
+) -> Corpus:
+    """Join batches, each with its texts' signatures."""
     texts: list[str] = []
     written: list[tuple[str, ...] | None] = []
     weights: list[float] = []
     groups: list[str] = []
-    key_parts = []
-    for batch, keys in batches:
+    signature_parts = []
+    for batch, signed in batches:
         texts += batch.texts
         written += batch.labels
         weights += batch.weights or ()
         groups += batch.groups or ()
-        key_parts.append(keys)
+        signature_parts.append(signed)
     counts = Counter(written)
     classes, multi = training_classes(name, counts, options)
     if len(classes) < (1 if () in counts else 2):
@@ -113,14 +110,23 @@ def corpus_of(name: str, batches: Iterable[tuple[Documents, Array]], options: Te
     if weights and not multi and len(set(compress(labels, weights))) < 2:
         raise InputError(name, None, "only one class has rows whose weight is above 0. Training needs two.")
     row_weights = np.array(weights, np.float64) if weights else np.ones(len(texts))
-    corpus = Corpus(name, classes, multi, texts, labels, rows, np.concatenate(key_parts), row_weights, rows)
+    signed = Signatures.stack(signature_parts)
+    corpus = Corpus(name, classes, multi, texts, labels, rows, signed.keys, row_weights, rows, rows)
     corpus = corpus.take(_order(corpus, groups))
-    links = [rows if recipe.split_repeats else corpus.keys]
+    family_of = (
+        rows
+        if recipe.split_repeats
+        else families(Signatures(corpus.keys, signed.sketches[corpus.origins]), corpus.strata())
+    )
+    links = [family_of]
     if groups:  # a row with an empty cell is in no group
         links.append(strata_of([groups[row] or row for row in corpus.origins.tolist()]))
-    if not recipe.split_repeats and (repeats := np.count_nonzero(corpus.keys[1:] == corpus.keys[:-1])):
-        progress.warn(f"{name}: {repeats:,} of {len(texts):,} rows repeat a text. Each text counts once, in one fold.")
-    return corpus._replace(groups=linked_groups(*links))
+    if repeats := len(texts) - np.count_nonzero(np.bincount(family_of)):
+        progress.warn(
+            f"{name}: {repeats:,} of {len(texts):,} rows repeat a text, exactly or nearly. "
+            "Each counts once, in one fold."
+        )
+    return corpus._replace(families=family_of, groups=linked_groups(*links) if groups else family_of)
 
 
 def _order(corpus: Corpus, groups: Sequence[str]) -> Array:

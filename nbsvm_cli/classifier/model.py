@@ -9,12 +9,14 @@ import numpy as np
 
 from nbsvm_cli.classifier.arguments import MIN_SCORE, TOP, checked_texts
 from nbsvm_cli.classifier.calibration import Calibration
-from nbsvm_cli.classifier.explanation import Explanation, split_score
+from nbsvm_cli.classifier.explanation import Explanation, seen_in_training, split_score
 from nbsvm_cli.classifier.features.member import Batch, Json, Member, loader_of
 from nbsvm_cli.classifier.features.registry import registration
+from nbsvm_cli.classifier.frequent import FrequentTexts
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.probabilities import Probabilities, Rule
 from nbsvm_cli.classifier.scoring import Blend, Cascade
+from nbsvm_cli.classifier.shortlists.candidates import MOST_SCORES
 from nbsvm_cli.classifier.shortlists.index import Shortlist
 from nbsvm_cli.core.options import for_python
 from nbsvm_cli.core.parallel import available_cores, ordered_map
@@ -25,7 +27,6 @@ from nbsvm_cli.formats.files import Input
 from nbsvm_cli.text.labels import Classes
 from nbsvm_cli.text.tokens import batches
 
-MOST_SCORES = 1 << 18  # of one batch, so that they stay in the cache
 MOST_SLOW_TEXTS = 128  # of one batch, so that a short file keeps all cores busy
 
 
@@ -33,9 +34,16 @@ class Classifier:
     """Labels texts. Nothing changes it once made, so any number of threads may share one."""
 
     def __init__(
-        self, classes: Classes, scorer: Blend | Cascade, shortlist: Shortlist | None, rule: Rule, metadata: Metadata
+        self,
+        classes: Classes,
+        scorer: Blend | Cascade,
+        shortlist: Shortlist | None,
+        rule: Rule,
+        metadata: Metadata,
+        frequent: FrequentTexts | None,
     ) -> None:
         self.classes, self.scorer, self.shortlist, self.rule, self.metadata = classes, scorer, shortlist, rule, metadata
+        self.frequent = frequent
         self._is_slow = any(registration(member.kind).is_slow for member in self.members)
         self._threads: int | None = None
 
@@ -121,10 +129,13 @@ class Classifier:
             yield self._explanation(text, label, probabilities)
 
     def _explanation(self, text: str, label: int, probabilities: Probabilities) -> Explanation:
-        contributions, bias = split_score(self.scorer.deciding(self._batch([text])), text, label)
+        batch, probability = self._batch([text]), float(probabilities.of(label)[0])
+        contributions, bias = split_score(self.scorer.deciding(batch), text, label)
+        if self.frequent:
+            contributions += seen_in_training(float(self._by_scores(batch).of(label)[0]), probability)
         contributions.sort(key=lambda part: -abs(part.value))
         score = bias + sum(part.value for part in contributions)
-        return Explanation(self.classes.names[label], float(probabilities.of(label)[0]), score, bias, contributions)
+        return Explanation(self.classes.names[label], probability, score, bias, contributions)
 
     def probabilities(self, texts: Sequence[str]) -> Probabilities:
         most = MOST_SCORES // len(self.shortlist.fillers if self.shortlist else self.classes) + 1
@@ -135,6 +146,10 @@ class Classifier:
 
     def _probabilities(self, texts: Sequence[str]) -> Probabilities:
         batch = self._batch(texts)
+        probabilities = self._by_scores(batch)
+        return self.frequent.applied(batch, probabilities) if self.frequent else probabilities
+
+    def _by_scores(self, batch: Batch) -> Probabilities:
         return Probabilities(self.scorer.probabilities(batch), len(self.classes), batch.candidates, self.rule)
 
     def _batch(self, texts: Sequence[str]) -> Batch:
@@ -155,15 +170,14 @@ class Classifier:
         return container.size("classifier", *self._to_stored())
 
     def _to_stored(self) -> tuple[dict[str, Any], dict[str, Array]]:
-        calibration = self.scorer.whole.calibration
+        curve, arrays = self.scorer.whole.calibration.to_stored()
         meta: dict[str, Any] = {
             "classes": self.classes.to_stored(),
             "rule": self.rule._asdict(),
-            "calibration": calibration.to_stored(),
+            "curve": curve,
             "metadata": self.metadata._asdict(),
             "parts": [],
         }
-        arrays = {"bias": calibration.bias}
         for number, member in enumerate(self.members):
             settings, member_arrays = member.to_stored()
             meta["parts"].append({"kind": member.kind, "settings": settings})
@@ -171,9 +185,13 @@ class Classifier:
         if self.shortlist:
             meta["shortlist"], shortlist_arrays = self.shortlist.to_stored()
             arrays |= container.nested("shortlist", shortlist_arrays)
+        if self.frequent:
+            meta["frequent"], frequent_arrays = self.frequent.to_stored()
+            arrays |= container.nested("frequent", frequent_arrays)
         if isinstance(self.scorer, Cascade):
-            meta["cascade"] = {"gate": self.scorer.gate, "calibration": self.scorer.quick.calibration.to_stored()}
-            arrays["cascade.bias"] = self.scorer.quick.calibration.bias
+            curve, quick_arrays = self.scorer.quick.calibration.to_stored()
+            meta["cascade"] = {"gate": self.scorer.gate, "curve": curve}
+            arrays |= container.nested("cascade", quick_arrays)
         return meta, arrays
 
     @classmethod
@@ -190,17 +208,19 @@ class Classifier:
             member_arrays = container.within(f"part{number}", arrays)
             return loader_of(part["kind"]).load(part["kind"], part["settings"], member_arrays, n_columns)
 
-        def blend(members: Sequence[Member], numbers: Sequence[float], bias: Array) -> Blend:
+        def blend(members: Sequence[Member], curve: Sequence[float], calibration: Mapping[str, Array]) -> Blend:
             if not members or len(classes) < (1 if multi_label else 2):
                 raise ValueError("the model is incomplete")
-            bias = container.checked(bias, np.float64, n_columns)
-            return Blend(members, Calibration.from_stored(numbers, bias, multi_label))
+            return Blend(members, Calibration.from_stored(curve, calibration, n_columns, multi_label))
 
         members = [member(*numbered) for numbered in enumerate(meta["parts"])]
-        scorer: Blend | Cascade = blend(members, meta["calibration"], arrays["bias"])
+        scorer: Blend | Cascade = blend(members, meta["curve"], arrays)
         if cascade := meta.get("cascade"):
             quick = [member for member in members if not registration(member.kind).is_slow]
-            first = blend(quick, cascade["calibration"], arrays["cascade.bias"])
+            first = blend(quick, cascade["curve"], container.within("cascade", arrays))
             scorer = Cascade(first, scorer.whole, float(cascade["gate"]))
         shortlist = Shortlist.of_model(meta, arrays, n_columns)
-        return cls(classes, scorer, shortlist, rule, Metadata.from_stored(meta["metadata"]))
+        frequent = None
+        if "frequent" in meta:
+            frequent = FrequentTexts.from_stored(meta["frequent"], container.within("frequent", arrays), len(classes))
+        return cls(classes, scorer, shortlist, rule, Metadata.from_stored(meta["metadata"]), frequent)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from nbsvm_cli.classifier.features.registry import KINDS, options_of
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe, Search, json_options
-from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, checked, option_name
+from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, Whole, checked, option_name
 from nbsvm_cli.errors import OptionError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -55,7 +55,7 @@ class BlendMember(NamedTuple):
         pairs = value.items() if isinstance(value, Mapping) else [_pair(text) for text in str(value).split(",")]
         if len(dict(pairs)) < len(pairs):
             raise ValueError(f"{value!r} gives a setting twice.")
-        return _member({"weight": 1.0} | checked([*MEMBER_OPTIONS, Option("weight", _COSTS, "")], dict(pairs)))
+        return _member({"weight": 1.0} | checked([*MEMBER_OPTIONS, *BLEND_ONLY], dict(pairs)))
 
 
 MEMBER_OPTIONS = (
@@ -68,6 +68,10 @@ MEMBER_OPTIONS = (
     Option(
         "norm", Choice((*NORMS, "tfidf")), "Divide r * f by its length, f's, nothing, or the tf-idf's.", _NB["norm"]
     ),
+)
+BLEND_ONLY = (
+    Option("weight", _COSTS, "The member's share of the blend.", 1),
+    Option("head", Whole(1), "Read only so many tokens at the start of each text."),
 )
 OPTIONS = (
     *MEMBER_OPTIONS,

@@ -26,6 +26,7 @@ class MemberSettings(NamedTuple):
     norm: str | None = None
     cost: float = 1.0
     weight: float | None = None
+    head: int | None = None  # the tokens to read at the start of each text
 
     @classmethod
     def of(cls, features: str = "nb", **given: Any) -> "MemberSettings":
@@ -41,7 +42,7 @@ class MemberSettings(NamedTuple):
     @property
     def view(self) -> Hashable:
         """What the members that can share their features have in common."""
-        return KINDS[self.features].kind, self.ngrams, self.chars
+        return KINDS[self.features].kind, self.ngrams, self.chars, self.head
 
     @property
     def usual_beta(self) -> float:
@@ -78,7 +79,9 @@ class Recipe(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """Return the options that give this recipe."""
-        members = self.members[0]._replace(weight=None).given() if len(self.members) == 1 else {"blend": self.members}
+        members: Mapping[str, Any] = {"blend": self.members}
+        if len(self.members) == 1 and not self.members[0].head:
+            members = self.members[0]._replace(weight=None).given()
         common = {name: value for name, value in self._asdict().items() if value != self._field_defaults[name]}
         common.pop("members", None)
         return json_options({**members, **common.pop("kind_options", {}), **common})

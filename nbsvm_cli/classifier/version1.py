@@ -20,7 +20,9 @@ def migrated(meta: Mapping[str, Any], arrays: Mapping[str, Array]) -> tuple[dict
     for number, settings in enumerate(meta["parts"]):
         part_arrays = within(f"part{number}", arrays)
         if "vocabulary" in meta:
-            vocabulary = Vocabulary.from_stored(meta["vocabulary"], within("vocabulary", arrays))
+            vocabulary = Vocabulary.from_stored(
+                {"ngrams": [*meta["vocabulary"]["ngrams"], None]}, within("vocabulary", arrays)
+            )
             kind = "tfidf" if settings["norm"] == TFIDF else "nb"
             settings, part_arrays = _ngram_part(vocabulary, kind, settings["norm"], part_arrays)
         else:

@@ -25,7 +25,7 @@ class Weights(NamedTuple):
     mix: Array | None = None
 
     def scores(self, rows: Rows, candidates: Candidates) -> Array:
-        scores = candidates.product(rows, self.table)
+        scores = candidates.product(rows, self.table, by_class=self.by_class)
         if self.basis is not None and self.mix is not None:
             # Term by term, since a matrix product's rounding would depend on the other rows.
             for sums, factors in zip(self.basis.product(rows).T, self.mix, strict=True):

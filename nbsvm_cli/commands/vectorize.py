@@ -85,7 +85,7 @@ def _load_vocabulary(vocab: str, given: dict[str, Any]) -> StoredVectorizer:
     vectorizer = load_vectorizer(vocab)
     stored: dict[str, Any] = {}
     if isinstance(vectorizer, Vectorizer):
-        stored = dict(zip(("--tokens", "--ngrams", "--chars"), vectorizer.vocabulary.ngrams, strict=True))
+        stored = dict(zip(("--tokens", "--ngrams", "--chars"), vectorizer.vocabulary.ngrams[:3], strict=True))
         stored["--tokens"] = stored["--tokens"].split()[0]  # less the version of its rules
         stored["--tfidf"] = vectorizer.idf is not None
     elif vectorizer.encoder.origin.is_named(given.get("--encoder", "")):

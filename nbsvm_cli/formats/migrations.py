@@ -4,6 +4,8 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
 from nbsvm_cli.core.rows import Array
 
 Meta = dict[str, Any]
@@ -44,6 +46,22 @@ def _keep_the_letter_rules(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
     return meta, arrays
 
 
+def _read_whole_texts(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
+    """From version 3, n-grams may come from the head of a text alone."""
+    for settings in (meta, meta.get("shortlist") or {}, *(part["settings"] for part in meta.get("parts", ()))):
+        if "ngrams" in settings:
+            settings["ngrams"] = [*settings["ngrams"][:3], None]
+    return meta, arrays
+
+
+def _slope_for_each_class(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
+    for prefix, settings in (("", meta), ("cascade.", meta.get("cascade"))):
+        if settings:
+            slope, *settings["curve"] = settings.pop("calibration")
+            arrays[f"{prefix}slopes"] = np.full(len(arrays[f"{prefix}bias"]), float(slope))
+    return meta, arrays
+
+
 def _options_as_json(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
     """Version 2 had the words of a command line, which did not tell what was asked for from what was chosen.
 
@@ -77,5 +95,7 @@ MIGRATIONS: list[tuple[int, tuple[str, ...], Migration]] = [
     (2, EVERY_KIND, _name_the_label_matching),
     (2, ("classifier",), _index_each_member),
     (3, EVERY_KIND, _keep_the_letter_rules),
+    (3, EVERY_KIND, _read_whole_texts),
+    (3, ("classifier",), _slope_for_each_class),
     (3, ("classifier",), _options_as_json),
 ]

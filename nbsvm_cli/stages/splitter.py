@@ -25,7 +25,7 @@ SIZE_SLACK = 0.1  # of the smaller part: how far repeats may take a split from t
 
 
 class RowKeys(NamedTuple):
-    """What places each row: its stratum, a hash of its tokens or features, and a number for its --group."""
+    """What places each row: its stratum, a number that it shares with its copies, and a number for its --group."""
 
     strata: Array
     fingerprints: Array

@@ -21,7 +21,7 @@ from nbsvm_cli.formats.svmlight import Block, SvmlightInput, is_svmlight, no_row
 from nbsvm_cli.stages.row_checks import LEAK, RowKinds
 from nbsvm_cli.stages.splitter import RowKeys, label_strata, row_fingerprints, svmlight_keys
 from nbsvm_cli.text.labels import identity
-from nbsvm_cli.text.repeats import fingerprints
+from nbsvm_cli.text.repeats import families, signatures
 
 _SVMLIGHT_NAME = re.compile(r"\.(?:svm|svmlight|libsvm)(?:\.(?:gz|bz2|xz|zst))?$")
 
@@ -98,4 +98,5 @@ def _keys(documents: list[Documents], options: TextOptions) -> RowKeys:
     texts = [text for batch in documents for text in batch.texts]
     names = [name for batch in documents for name in batch.groups or ()]
     groups = strata_of([name or row for row, name in enumerate(names)]) if names else None  # "" is in no group
-    return RowKeys(label_strata(labels, str if options.exact_labels else identity), fingerprints(texts), groups)
+    strata = label_strata(labels, str if options.exact_labels else identity)
+    return RowKeys(strata, families(signatures(texts), strata), groups)

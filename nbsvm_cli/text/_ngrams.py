@@ -11,6 +11,7 @@ GOLDEN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)
 MIX_1 = cython.declare(cython.const[ulonglong], 0xBF58476D1CE4E5B9)
 MIX_2 = cython.declare(cython.const[ulonglong], 0x94D049BB133111EB)
 CHARACTER_KIND = cython.declare(cython.const[cython.int], 16)
+SKETCHED_TOKENS = cython.declare(cython.const[cython.int], 100)  # at the start of a text
 
 STAMP_BITS = cython.declare(cython.const[cython.int], 12)
 
@@ -222,11 +223,15 @@ def scan(
     words: cython.int,
     shortest: cython.int,
     longest: cython.int,
+    head: longlong,
     with_counts: cython.bint,
     with_spans: cython.bint,
 ) -> tuple:
-    """Return (indptr, keys, counts, spans) of each document's distinct n-grams. A span is (start, end, kind)."""
-    if not (0 <= words < 16 and 0 <= shortest <= longest < 16):
+    """Return (indptr, keys, counts, spans) of the distinct n-grams in each document's first `head` tokens.
+
+    A span is (start, end, kind).
+    """
+    if not (0 <= words < 16 and 0 <= shortest <= longest < 16 and head > 0):
         raise ValueError("n-grams must be shorter than 16")
     lengths: longlong = longest - shortest + 1 if longest else 0
     n_rows: cython.Py_ssize_t = rows.shape[0] - 1
@@ -236,10 +241,11 @@ def scan(
     largest: longlong = 0
     most_tokens: longlong = 1
     for row in range(n_rows):
-        most: longlong = most_ngrams(cython.address(starts[rows[row]]), rows[row + 1] - rows[row], words, lengths)
+        tokens: longlong = min(rows[row + 1] - rows[row], head)
+        most: longlong = most_ngrams(cython.address(starts[rows[row]]), tokens, words, lengths)
         total += most
         largest = max(largest, most)
-        most_tokens = max(most_tokens, rows[row + 1] - rows[row])
+        most_tokens = max(most_tokens, tokens)
     if largest >= 2**31:
         raise MemoryError
     indptr, keys = np.zeros(n_rows + 1, np.int64), np.empty(total, np.uint64)
@@ -260,7 +266,7 @@ def scan(
     with cython.nogil:
         for row in range(n_rows):
             token_starts: cython.p_const_int = cython.address(starts[rows[row]])
-            tokens: longlong = rows[row + 1] - rows[row]
+            tokens = min(rows[row + 1] - rows[row], head)
             first: longlong = noted.size
             if row % ((1 << STAMP_BITS) - 1) == 0:  # every stamp has been used, or none
                 slots[:], noted.stamp = 0, 0
@@ -335,3 +341,31 @@ def hash_texts(
             last: longlong = starts[rows[row + 1]]
             key_of[row] = hash_bytes(cython.address(text[first]), last - first + 1)
     return keys
+
+
+def sketch_texts(
+    text: cython.const[uchar][::1],
+    starts: cython.const[cython.int][::1],
+    rows: cython.const[longlong][::1],
+) -> np.ndarray:
+    """Return (n_rows, 16): the least hash of the bigrams that fall into each bin, and all ones for an empty bin.
+
+    All tokens that end in a digit count as the same one.
+    """
+    sketches = np.full((rows.shape[0] - 1, 16), 0xFFFFFFFF, np.uint32)
+    least: cython.uint[:, ::1] = sketches
+    row: cython.Py_ssize_t
+    token: longlong
+    with cython.nogil:
+        for row in range(rows.shape[0] - 1):
+            bins: cython.p_uint = cython.address(least[row, 0])
+            previous: ulonglong = 0
+            for token in range(rows[row], min(rows[row + 1], rows[row] + SKETCHED_TOKENS)):
+                size: longlong = starts[token + 1] - starts[token] - 1
+                ends_in_digit: cython.bint = 48 <= text[starts[token + 1] - 1] <= 57
+                word: ulonglong = 1 if ends_in_digit else hash_bytes(cython.address(text[starts[token] + 1]), size)
+                if previous:
+                    key: ulonglong = mix(previous * GOLDEN + word)
+                    bins[key >> 60] = min(bins[key >> 60], cython.cast(cython.uint, key))
+                previous = word
+    return sketches

@@ -10,6 +10,7 @@ from nbsvm_cli.text import _ngrams, tokens
 from nbsvm_cli.text.tokens import Tokens
 
 LONGEST = 10
+LONGEST_HEAD = 2**31 - 1
 CHARACTER_KIND = 16  # an n-gram's kind is n for n words, and CHARACTER_KIND + n for n characters
 
 
@@ -24,26 +25,33 @@ class Scan(NamedTuple):
 
 
 class Ngrams(NamedTuple):
-    """How text is cut: the tokeniser, word n-grams up to `words` long, and the range of character n-grams."""
+    """How text is cut: the tokeniser, word n-grams up to `words` long, and the range of character n-grams.
+
+    With `head`, only so many tokens at the start of a text are read.
+    """
 
     tokens: str = "word"
     words: int = 1
     chars: tuple[int, int] | None = None
+    head: int | None = None
 
     def scan(self, texts: Sequence[str] | Tokens, *, counts: bool = True, spans: bool = True) -> Scan:
         """Take texts, or their tokens. Counts and spans that are not asked for are empty."""
         cut = texts if isinstance(texts, Tokens) else tokens.cut(texts, self.tokens)
-        indptr, keys, tallies, places = _ngrams.scan(*cut, self.words, *(self.chars or (0, 0)), counts, spans)
+        lengths, head = self.chars or (0, 0), self.head or LONGEST_HEAD
+        indptr, keys, tallies, places = _ngrams.scan(*cut, self.words, *lengths, head, counts, spans)
         return Scan(indptr, keys, tallies, places, cut.text)
 
     @classmethod
     def from_stored(cls, stored: Sequence[Any]) -> "Ngrams":
-        mode, words, chars = stored
+        mode, words, chars, head = stored
         shortest, longest = chars or (1, 1)
         lengths_fit = words in range(LONGEST + 1) and 1 <= shortest <= longest <= LONGEST
         if mode not in tokens.STORED_MODES or not lengths_fit:
             raise ValueError("the tokeniser's settings are unknown")
-        return cls(mode, int(words), (int(shortest), int(longest)) if chars else None)
+        if head is not None and not (type(head) is int and 0 < head <= LONGEST_HEAD):
+            raise ValueError("the number of tokens to read is out of range")
+        return cls(mode, int(words), (int(shortest), int(longest)) if chars else None, head)
 
 
 def join_spans(text: Array, starts: Array, ends: Array) -> Array:

@@ -39,7 +39,8 @@ class EncoderFeatures:
         names = list(map(as_text, task.class_names))
         self._known, self._is_named = known, np.array([name is not None for name in names])
         self._vectors = known.of([*texts, *(name or "" for name in names)], threads)
-        self._design = Design.unscaled(Rows.of_table(self._vectors), known.encoder.n_dimensions)
+        self.n_features = known.encoder.n_dimensions
+        self._design = Design.unscaled(Rows.of_table(self._vectors), self.n_features)
         by_class, name_rows = task.target.by_class, task.n_rows + np.arange(len(names))
         names_first = np.insert(by_class.indices, by_class.indptr[:-1], name_rows)
         self._by_class = Rows(by_class.indptr + np.arange(len(names) + 1), names_first)
@@ -62,11 +63,14 @@ class EncoderFeatures:
     def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
         examples = split.examples().with_a_row_for_each_class(self._is_named, split.task.target.column_classes)
         trained = train_linear(self._design, examples, settings, split, start, naive=False)
+        # Centring changes no softmax, and makes `explain` show a typical class as 0.
+        centre = trained.solution.bias.mean() if split.task.target.exclusive else 0.0
+        trained = trained._replace(solution=trained.solution._replace(bias=trained.solution.bias - centre))
         if not split.held:
             return trained
         vectors, n_columns = self._vectors[split.held.start : split.held.stop], split.task.target.n_columns
         gaps, familiarity = self._neighbours(split).compare(vectors, split.candidates, n_columns)
-        return trained._replace(scores=(familiarity * np.stack([gaps, trained.scores[1]])).astype(np.float32))
+        return trained._replace(scores=(familiarity * np.stack([gaps, trained.scores[1] - centre])).astype(np.float32))
 
     def _neighbours(self, split: Split) -> Neighbours:
         is_example: Array = np.concatenate([split.counts > 0, self._is_named])
@@ -77,8 +81,6 @@ class EncoderFeatures:
     def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
         """The member holds its bias itself, since that shrinks with the scores of an unfamiliar text."""
         split, bias = parts[0].split, np.sum([part.bias for part in parts], axis=0)
-        if split.task.target.exclusive:  # changes no softmax, and makes `explain` show a typical class as 0
-            bias -= bias.mean()
         weights = ClassWeights.total([part.weights for part in parts])
         stored = weights.stored(by_class=storage.by_class, bits=storage.bits)
         gap_weight = sum((part.settings.weight or 0) * (1 - (part.settings.beta or 0)) for part in parts)

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol, cast
 from nbsvm_cli.classifier.features.registry import imported, registration
 from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, Candidates
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.text import tokens
 from nbsvm_cli.text.ngrams import Ngrams, Scan
+from nbsvm_cli.text.tokens import Tokens, cut
 
 Json = str | int | float | bool | None | Sequence["Json"] | Mapping[str, "Json"]
 Stored = tuple[dict[str, Json], dict[str, Array]]
@@ -18,14 +18,17 @@ class Batch:
 
     def __init__(self, texts: Sequence[str], candidates: Candidates = ALL_CLASSES) -> None:
         self.texts, self.candidates = texts, candidates
-        self._tokens: dict[str, tokens.Tokens] = {}
+        self._tokens: dict[str, Tokens] = {}
         self._scans: dict[tuple[Ngrams, bool], Scan] = {}
 
+    def tokens(self, mode: str) -> Tokens:
+        if mode not in self._tokens:
+            self._tokens[mode] = cut(self.texts, mode)
+        return self._tokens[mode]
+
     def scan(self, ngrams: Ngrams, *, counts: bool = True) -> Scan:
-        if ngrams.tokens not in self._tokens:
-            self._tokens[ngrams.tokens] = tokens.cut(self.texts, ngrams.tokens)
         if (ngrams, counts) not in self._scans:
-            self._scans[ngrams, counts] = ngrams.scan(self._tokens[ngrams.tokens], counts=counts, spans=False)
+            self._scans[ngrams, counts] = ngrams.scan(self.tokens(ngrams.tokens), counts=counts, spans=False)
         return self._scans[ngrams, counts]
 
     def take(self, rows: Array) -> "Batch":

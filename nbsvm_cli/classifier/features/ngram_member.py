@@ -131,6 +131,7 @@ class NgramMember:
             "tokens": self.ngrams.tokens,
             "ngrams": self.ngrams.words,
             "chars": chars,
+            **({"head": self.ngrams.head} if self.ngrams.head else {}),
             "features": len(self.index),
             "weights": n_weights,
         }

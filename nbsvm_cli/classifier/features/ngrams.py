@@ -32,6 +32,10 @@ class NgramFeatures:
     def __init__(self, matrix: NgramMatrix, min_df: int, threads: int) -> None:
         self.matrix, self._min_df, self._threads = matrix, min_df, threads
 
+    @property
+    def n_features(self) -> int:
+        return len(self.matrix.frequencies)
+
     @staticmethod
     def prepare(texts: Sequence[str], recipe: Recipe, threads: int) -> None:
         """Counting is quick, and each fold has a vocabulary of its own."""
@@ -40,15 +44,15 @@ class NgramFeatures:
     def extract(
         cls, texts: Sequence[str], task: Task, members: Sequence[MemberSettings], context: Context
     ) -> "NgramFeatures":
-        ngrams = Ngrams(context.recipe.tokens, members[0].ngrams or 0, members[0].chars)
+        ngrams = Ngrams(context.recipe.tokens, members[0].ngrams or 0, members[0].chars, members[0].head)
         min_df, threads = context.recipe.min_df or 1, context.threads
         weighted = any(_norm(member) == TFIDF for member in members)  # term weights double the matrix
         return cls(count_ngrams(texts, ngrams, min_df, weighted=weighted, threads=threads), min_df, threads)
 
     def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
-        design = self.design(settings, split.counts)
-        if not len(design.known):
+        if not self.n_features:
             raise no_ngrams(split.task.name, self._min_df)
+        design = self.design(settings, split.counts)
         if split.recipe.max_features:
             design = self.design(settings, split.counts, _strongest(design, settings, split))
         return train_linear(design, split.examples(), settings, split, start)

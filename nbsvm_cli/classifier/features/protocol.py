@@ -47,6 +47,9 @@ class Built(NamedTuple):
 class Features(Protocol):
     """The rows of a task, for all members of one `MemberSettings.view`."""
 
+    @property
+    def n_features(self) -> int: ...
+
     def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
         """Train a member and score the held-out rows. `start` are the duals of an earlier split, to start from."""
 

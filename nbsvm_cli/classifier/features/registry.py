@@ -26,10 +26,11 @@ class Registration(NamedTuple):
 
 _HERE = "nbsvm_cli.classifier.features"
 _NGRAMS = f"{_HERE}.ngrams:NgramFeatures", f"{_HERE}.ngram_member:NgramMember"
+_CUT: Mapping[str, Setting] = {"ngrams": 2, "chars": None, "head": None}
 _SCDV = "scdv_cli.features:ScdvFeatures"
 KINDS = {
-    "nb": Registration(*_NGRAMS, settings={"ngrams": 2, "chars": None, "alpha": 0.25, "beta": 0.35, "norm": "before"}),
-    "tfidf": Registration(*_NGRAMS, settings={"ngrams": 2, "chars": None, "beta": 1.0}),
+    "nb": Registration(*_NGRAMS, settings={**_CUT, "alpha": 0.25, "beta": 0.35, "norm": "before"}),
+    "tfidf": Registration(*_NGRAMS, settings={**_CUT, "beta": 1.0}),
     "scdv": Registration(_SCDV, _SCDV, "scdv_cli.settings:OPTIONS"),
     "encoder": Registration(
         f"{_HERE}.encoder:EncoderFeatures",

@@ -81,6 +81,10 @@ class RowMatrix(NamedTuple):
     features: RowFeatures
     design: Design
 
+    @property
+    def n_features(self) -> int:
+        return self.features.n_features
+
     def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
         return train_linear(self.design, split.examples(), settings, split, start)
 

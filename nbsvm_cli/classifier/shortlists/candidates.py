@@ -8,6 +8,8 @@ import numpy as np
 from nbsvm_cli.classifier.tables import Table
 from nbsvm_cli.core.rows import Array, Rows
 
+MOST_SCORES = 1 << 18  # that are held at a time, so that they stay in the cache
+
 
 class Candidates(Protocol):
     def pick(self, table: Array) -> Array:
@@ -22,8 +24,11 @@ class Candidates(Protocol):
     def values_of(self, values: Array, rows: Array, classes: Array | int) -> Array:
         """Return each row's value for its class, or 0 if that is no candidate."""
 
-    def product(self, rows: Rows, weights: Table) -> Array:
-        """Score the rows by a table of weights, which is laid out as the model's scope chose."""
+    def product(self, rows: Rows, weights: Table, *, by_class: bool) -> Array:
+        """Score the rows by a table of weights with a row for each feature, or for each class."""
+
+    def add(self, values: Array, rows: Array, amounts: Rows) -> None:
+        """Add each row's amounts to its classes' values. One that is no candidate replaces the least likely."""
 
     def take(self, rows: Array) -> "Candidates": ...
 
@@ -32,8 +37,6 @@ class Candidates(Protocol):
 
 
 class AllClasses:
-    """Weights have a row for each feature."""
-
     def pick(self, table: Array) -> Array:
         return table
 
@@ -46,8 +49,11 @@ class AllClasses:
     def values_of(self, values: Array, rows: Array, classes: Array | int) -> Array:
         return values[rows, classes]
 
-    def product(self, rows: Rows, weights: Table) -> Array:
+    def product(self, rows: Rows, weights: Table, *, by_class: bool) -> Array:
         return weights.product(rows)
+
+    def add(self, values: Array, rows: Array, amounts: Rows) -> None:
+        values[rows[amounts.owners], amounts.indices] += amounts.values
 
     def take(self, rows: Array) -> Candidates:
         return self
@@ -60,7 +66,7 @@ ALL_CLASSES = AllClasses()
 
 
 class ListedClasses(NamedTuple):
-    """classes[i] are the candidates of text i. Weights have a row for each class."""
+    """classes[i] are the candidates of text i."""
 
     classes: Array
 
@@ -78,8 +84,21 @@ class ListedClasses(NamedTuple):
     def values_of(self, values: Array, rows: Array, classes: Array | int) -> Array:
         return values[rows].sum(axis=1, where=self.classes[rows] == np.reshape(classes, (-1, 1)))
 
-    def product(self, rows: Rows, weights: Table) -> Array:
-        return weights.dots(rows, self.classes)
+    def product(self, rows: Rows, weights: Table, *, by_class: bool) -> Array:
+        if by_class:
+            return weights.dots(rows, self.classes)
+        scores, step = np.empty(self.classes.shape), MOST_SCORES // weights.width + 1
+        for start in range(0, len(rows), step):
+            stop = min(start + step, len(rows))
+            of_all_classes = weights.product(rows.between(start, stop))
+            scores[start:stop] = np.take_along_axis(of_all_classes, self.classes[start:stop], axis=1)
+        return scores
+
+    def add(self, values: Array, rows: Array, amounts: Rows) -> None:
+        for row, label, amount in zip(rows[amounts.owners], amounts.indices, np.asarray(amounts.values), strict=True):
+            place = np.where(self.classes[row] == label, -1, values[row]).argmin()
+            self.classes[row, place] = label
+            values[row, place] += amount
 
     def take(self, rows: Array) -> Candidates:
         return ListedClasses(self.classes[rows])

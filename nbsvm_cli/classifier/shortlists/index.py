@@ -25,7 +25,8 @@ def nearest_classes(rows: Rows, idf: Array, postings: Rows, fillers: Array, n_cl
     `postings` has a row of centroids' values for each feature. `fillers` make up the list where a row fetches too few.
     """
     known = rows.renumbered(rows.indices)
-    queries = largest(known.with_values(known.values * idf.take(known.indices)), QUERY_SIZE)
+    values = idf.take(known.indices) * (1 if known.values is None else known.values)
+    queries = largest(known.with_values(values), QUERY_SIZE)
     lists = [np.empty(0, np.int32)]
     for start in range(0, len(queries), ROWS_AT_ONCE):
         chunk = queries.between(start, min(start + ROWS_AT_ONCE, len(queries)))
@@ -56,11 +57,10 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def of_model(cls, meta: Mapping[str, Any], arrays: Mapping[str, Array], n_classes: int) -> "Shortlist | None":
-        """Return a stored classifier's shortlist, if it has one. All its weights must be laid out to match."""
-        wrong_layout = ".weights.by_feature." if "shortlist" in meta else ".by_class."
-        if any(wrong_layout in name for name in arrays):
-            raise ValueError("the weights do not match the shortlist")
+        """Return a stored classifier's shortlist, if it has one."""
         if "shortlist" not in meta:
+            if any(".by_class." in name for name in arrays):
+                raise ValueError("the weights need a shortlist")
             return None
         return cls.from_stored(meta["shortlist"], within("shortlist", arrays), n_classes)
 

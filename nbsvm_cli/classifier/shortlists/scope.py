@@ -1,4 +1,4 @@
-"""The two forms of a `Scope`, and the choice between them."""
+"""The two forms of a `Scope`, and the choice between them. Both choose each class's negatives in the same way."""
 
 from collections.abc import Sequence
 
@@ -6,65 +6,99 @@ import numpy as np
 
 from nbsvm_cli.classifier.calibration import Curve, GapCurve
 from nbsvm_cli.classifier.features.ngrams import NgramFeatures
-from nbsvm_cli.classifier.features.protocol import Features, Storage
+from nbsvm_cli.classifier.features.protocol import Features
 from nbsvm_cli.classifier.recipe import MemberSettings
 from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, Candidates, ListedClasses
-from nbsvm_cli.classifier.shortlists.index import Shortlist, nearest_classes
-from nbsvm_cli.classifier.tables import Table
+from nbsvm_cli.classifier.shortlists.centroids import CentroidIndex, centroid_size
+from nbsvm_cli.classifier.shortlists.index import Shortlist
 from nbsvm_cli.classifier.training.calibrating import HeldOutTargets, fit_gap_curve, fit_ranking_curve
 from nbsvm_cli.classifier.training.split import Scope
-from nbsvm_cli.classifier.training.svm import Examples, centroids
-from nbsvm_cli.classifier.training.task import NO_ROWS, Task, without
-from nbsvm_cli.core import progress
-from nbsvm_cli.core.parallel import ordered_map
-from nbsvm_cli.core.products import largest, transposed
+from nbsvm_cli.classifier.training.svm import Examples
+from nbsvm_cli.classifier.training.task import NO_ROWS, Task
+from nbsvm_cli.core.products import transposed
 from nbsvm_cli.core.rows import Array, Rows
 
-MOST_CLASSES_SCORED = 300  # with more, each text is answered from a shortlist
-TRAINING_LIST, ANSWERING_LIST = 40, 100  # the classes that a row is set against, and that it is scored for
-CENTROID_SIZE = 100  # the values that a centroid keeps
-LONGEST_POSTING = 300  # a feature fetches only the classes that value it most, so a row's cost has a bound
-ROWS_A_JOB = 1024
-SIZE_BANDS = 11
-FLOOR_SHARE, SHORTLISTED_FLOOR = 0.2, 0.04
+MOST_CLASSES_SCORED, SHORTLIST_LENGTH = 300, 100  # with more classes, each text is answered from a shortlist
+# A row is a negative for its nearest classes, whose number grows as a power of all, and for some drawn by their size.
+FEWEST_NEAREST, NEAREST_POWER, DRAWN = 10, 0.36, 4
+MULTI_LABEL_FACTOR = 1.5  # a threshold needs more negatives than a ranking does
+GOLDEN_RATIO = 0.6180339887
+SIZE_BANDS, MOST_OWN_OFFSETS, FEWEST_ROWS_FOR_OFFSET = 11, 100, 50
+BY_CLASS_SHARE = 0.1  # of the rows' labels: where a shortlist's classes have more, scoring all classes is quicker
+FLOOR_SHARE, BY_CLASS_FLOOR = 0.2, 0.04
 
 
 def is_shortlisted(task: Task) -> bool:
     return task.target.n_columns > MOST_CLASSES_SCORED
 
 
+def negatives_a_row(task: Task) -> tuple[int, int]:
+    """Return how many classes a row is a negative for: the nearest, and the drawn ones."""
+    factor = MULTI_LABEL_FACTOR if task.target.multi_label else 1
+    return round(max(factor * FEWEST_NEAREST, task.target.n_columns**NEAREST_POWER)), round(factor * DRAWN)
+
+
 def index_settings(task: Task, members: Sequence[MemberSettings]) -> list[MemberSettings]:
-    """Return the features by which any shortlists find classes: words, unless no member has them."""
-    if not is_shortlisted(task):
+    """Return the member whose features find a row's nearest classes, or none if a row is to meet all classes.
+
+    Characters of whole texts find them best. Words alone are the cheapest.
+    """
+    characters = [member for member in members if member.chars and not member.head]
+    words = sorted(
+        (member for member in members if member.ngrams), key=lambda member: (member.ngrams, member.head or 0)
+    )
+    usable = characters or words or [member for member in members if member.chars]
+    if is_shortlisted(task):
+        member = min(usable, key=lambda member: member.chars or (), default=MemberSettings.of("tfidf", ngrams=1))
+        return [MemberSettings.of("tfidf", ngrams=member.ngrams, chars=member.chars, head=member.head)]
+    if task.target.n_columns <= sum(negatives_a_row(task)):
         return []
-    chars = min((member.chars for member in members if member.chars), default=None)
-    if chars and not any(member.ngrams for member in members):
-        return [MemberSettings.of("tfidf", ngrams=0, chars=chars)]
-    return [MemberSettings.of("tfidf", ngrams=1)]
+    return sorted(usable, key=lambda member: member.chars or ())[:1]
 
 
 def choose_scope(task: Task, index_features: Sequence[Features], folds: Sequence[range], threads: int) -> Scope:
     """`index_features` are those of `index_settings`, and `folds` those that will be held out."""
     if not index_features:
         return EveryClass(task)
-    assert isinstance(index_features[0], NgramFeatures)
-    return Shortlisted(task, index_features[0], folds, threads)
+    features = index_features[0]
+    assert isinstance(features, NgramFeatures)
+    if not features.n_features:
+        return EveryClass(task)
+    index = CentroidIndex(task, features, NO_ROWS, threads)
+    if not is_shortlisted(task):
+        return EveryClass(task, _negatives(task, index))
+    lists = {fold: CentroidIndex(task, features, fold, threads).nearest(fold, SHORTLIST_LENGTH) for fold in folds}
+    return Shortlisted(task, _negatives(task, index), index.shortlist(SHORTLIST_LENGTH), lists)
+
+
+def _negatives(task: Task, index: CentroidIndex) -> Rows:
+    """Return the rows to train each class against. They serve every fold, as they only choose among true negatives."""
+    n_nearest, n_drawn = negatives_a_row(task)
+    chances = np.sqrt(task.target.positives.sizes)
+    bounds = np.cumsum(chances)[:-1] / chances.sum()
+    # Systematic sampling, from an offset for each row. The rows are in the order of their hashes.
+    points = (np.arange(task.n_rows)[:, None] * GOLDEN_RATIO + np.arange(n_drawn) / n_drawn) % 1
+    lists = np.hstack([index.nearest(range(task.n_rows), n_nearest), bounds.searchsorted(points).astype(np.int32)])
+    return transposed(Rows(np.arange(task.n_rows + 1) * lists.shape[1], lists.reshape(-1)), task.target.n_columns)
 
 
 class EveryClass:
-    """Each class is trained against all other rows, scored for every text, and has an offset of its own."""
+    """Each class is scored for every text, and has an offset of its own. Without `negatives`, it trains on all rows."""
 
     by_class = False
     shortlist: Shortlist | None = None
 
-    def __init__(self, task: Task) -> None:
-        self._task = task
+    def __init__(self, task: Task, negatives: Rows | None = None) -> None:
+        self._task, self._negatives = task, negatives
 
     def examples(self, all_rows: Examples) -> Examples:
-        return all_rows
+        if self._negatives is None:
+            return all_rows
+        # The rows that a class never sees must score as negatives, so its bias starts at their margin.
+        return all_rows._replace(negatives=self._negatives, first_bias=-1.0, centroid_size=centroid_size(self._task))
 
     def floor(self, cutoff: float) -> float:
-        return FLOOR_SHARE * cutoff
+        return BY_CLASS_FLOOR if cutoff and self.by_class else FLOOR_SHARE * cutoff
 
     def candidates(self, held: range) -> Candidates:
         return ALL_CLASSES
@@ -74,7 +108,11 @@ class EveryClass:
         truth = target.truth.between(0, folds[-1].stop)
         table = np.zeros((len(truth), target.n_classes), bool)
         table[truth.owners, truth.indices] = True
-        return HeldOutTargets(table[:, -target.n_columns :], _held_out_weights(self._task, folds), target.exclusive)
+        return HeldOutTargets(table[:, -target.n_columns :], self._held_out_weights(folds), target.exclusive)
+
+    def _held_out_weights(self, folds: Sequence[range]) -> Array:
+        can_judge = np.concatenate([self._task.target.can_judge(fold) for fold in folds])
+        return np.where(can_judge, self._task.row_weights[: folds[-1].stop], 0)
 
     def column_offsets(self, offsets: Array) -> Array:
         return offsets
@@ -83,56 +121,45 @@ class EveryClass:
         return fit_gap_curve(logits, targets) if self._task.target.exclusive else GapCurve()
 
 
-class Shortlisted:
-    """A row meets only the classes whose tf-idf centroids are nearest to it.
+class Shortlisted(EveryClass):
+    """A text is scored only for its nearest classes. `lists` has those of each held-out fold's rows.
 
-    Classes are too many for an offset each, so those of like size share one. Even with several labels a row, a softmax
-    fits the candidates' order, and a `RankingCurve` then their level.
+    The commonest classes have an offset each, and the others share one with those of like size. Even with several
+    labels a row, a softmax fits the candidates' order, and a `RankingCurve` then their level.
     """
 
-    by_class = True
-
-    def __init__(self, task: Task, features: NgramFeatures, folds: Sequence[range], threads: int) -> None:
-        self._task = task
-        index = _Centroids(task, features, NO_ROWS, threads)
-        self.shortlist: Shortlist | None = index.shortlist()
-        # These serve every fold: they only choose among rows that are all true negatives.
-        nearest = index.nearest(range(task.n_rows), TRAINING_LIST)
-        lists = Rows(np.arange(len(nearest) + 1) * nearest.shape[1], nearest.reshape(-1))
-        self._negatives = transposed(lists, task.target.n_columns)
-        self._lists = {fold: _Centroids(task, features, fold, threads).nearest(fold, ANSWERING_LIST) for fold in folds}
-
-    def examples(self, all_rows: Examples) -> Examples:
-        # The rows that a class never sees must score as negatives, so its bias starts at their margin.
-        return all_rows._replace(negatives=self._negatives, first_bias=-1.0, centroid_size=CENTROID_SIZE)
-
-    def floor(self, cutoff: float) -> float:
-        return SHORTLISTED_FLOOR if cutoff else 0.0
+    def __init__(self, task: Task, negatives: Rows, shortlist: Shortlist, lists: dict[range, Array]) -> None:
+        super().__init__(task, negatives)
+        self.shortlist, self._lists = shortlist, lists
+        sizes = task.target.positives.sizes
+        self.by_class = bool(sizes[lists[task.folds[0]]].sum(axis=1).mean() < BY_CLASS_SHARE * sizes.sum())
+        commonest = np.argsort(-sizes, kind="stable")[:MOST_OWN_OFFSETS]
+        self._commonest = commonest[sizes[commonest] >= FEWEST_ROWS_FOR_OFFSET]
+        self._group_of_band = _pooled_bands(task)
 
     def candidates(self, held: range) -> Candidates:
-        return ListedClasses(self._lists[held] if held else np.empty((0, 1), np.int32))
+        return ListedClasses(self._lists[held])
 
     def held_out_targets(self, folds: Sequence[range]) -> HeldOutTargets:
-        target = self._task.target
-        truth, lists = target.truth.between(0, folds[-1].stop), np.concatenate([self._lists[fold] for fold in folds])
+        truth = self._task.target.truth.between(0, folds[-1].stop)
+        lists = np.concatenate([self._lists[fold] for fold in folds])
         entries, places = np.nonzero(lists[truth.owners] == truth.indices[:, None])
         table = np.zeros(lists.shape, bool)
         table[truth.owners[entries], places] = True
-        bands = np.concatenate([_size_bands(target.training_rows(fold))[self._lists[fold]] for fold in folds])
-        return HeldOutTargets(
-            table, _held_out_weights(self._task, folds), True, ListedClasses(lists), bands, SIZE_BANDS
-        )
+        groups = np.concatenate([self._offset_groups(fold)[self._lists[fold]] for fold in folds])
+        n_groups = SIZE_BANDS + len(self._commonest)
+        return HeldOutTargets(table, self._held_out_weights(folds), True, ListedClasses(lists), groups, n_groups)
+
+    def _offset_groups(self, held: range) -> Array:
+        groups = self._group_of_band[_size_bands(self._task.target.training_rows(held))]
+        groups[self._commonest] = SIZE_BANDS + np.arange(len(self._commonest))
+        return groups
 
     def column_offsets(self, offsets: Array) -> Array:
-        return offsets[_size_bands(self._task.target.training_rows(NO_ROWS))]
+        return offsets[self._offset_groups(NO_ROWS)]
 
     def curve(self, logits: Array, targets: HeldOutTargets) -> Curve:
         return fit_gap_curve(logits, targets) if self._task.target.exclusive else fit_ranking_curve(logits, targets)
-
-
-def _held_out_weights(task: Task, folds: Sequence[range]) -> Array:
-    can_judge = np.concatenate([task.target.can_judge(fold) for fold in folds])
-    return np.where(can_judge, task.row_weights[: folds[-1].stop], 0)
 
 
 def _size_bands(rows: Array) -> Array:
@@ -140,32 +167,18 @@ def _size_bands(rows: Array) -> Array:
     return np.minimum(np.frexp(rows)[1], SIZE_BANDS - 1)
 
 
-class _Centroids:
-    """An index of the classes' tf-idf centroids, from all rows but the held-out ones."""
+def _pooled_bands(task: Task) -> Array:
+    """Return a group for each size band. A band joins the one before unless its classes have more held-out rows each.
 
-    def __init__(self, task: Task, features: NgramFeatures, held: range, threads: int) -> None:
-        self._features, self._threads, self._n_classes = features, threads, task.target.n_columns
-        self._design = design = features.design(MemberSettings.of("tfidf"), without(held, task.counts))
-        examples = Examples.of(task, held)._replace(centroid_size=CENTROID_SIZE)
-        parts = ordered_map(lambda run: centroids(design, run), examples.runs(design.rows), threads)
-        postings = largest(transposed(Rows.stack(list(parts)), len(design.known)), LONGEST_POSTING)
-        self._postings = Table.sparse(postings, self._n_classes, 8)._replace(step=1.0).rows()  # as a file has them
-        self._commonest = np.argsort(-task.target.training_rows(held), kind="stable").astype(np.int32)
-
-    def nearest(self, rows: range, count: int) -> Array:
-        """Return the nearest classes of each of these rows of the task."""
-
-        def fetch(start: int) -> Array:
-            queries = self._design.rows.between(start, min(start + ROWS_A_JOB, rows.stop))
-            fillers = self._commonest[:count]
-            return nearest_classes(queries, self._design.scales, self._postings, fillers, self._n_classes)
-
-        starts = rows[::ROWS_A_JOB]
-        lists = progress.track(ordered_map(fetch, starts, self._threads), "shortlists", total=len(starts))
-        return np.concatenate(list(lists))
-
-    def shortlist(self) -> Shortlist:
-        kept, index, _ = self._features.indexed(self._postings.sizes > 0, named=False)
-        weighting = self._features.weighting(MemberSettings.of("tfidf"), self._design, kept, Storage(bits=16))
-        fillers, ngrams = self._commonest[:ANSWERING_LIST], self._features.matrix.ngrams
-        return Shortlist(ngrams, index, weighting, self._postings.take(kept), fillers, self._n_classes)
+    Otherwise, where all classes have two rows, those that keep both for training would never be seen to be right.
+    """
+    target, (n_classes, n_held) = task.target, np.zeros((2, SIZE_BANDS))
+    for fold in task.calibration_folds:
+        rows = target.training_rows(fold)
+        n_classes += np.bincount(_size_bands(rows), minlength=SIZE_BANDS)
+        n_held += np.bincount(_size_bands(rows), target.positives.sizes - rows, SIZE_BANDS)
+    rates, groups = n_held / np.maximum(n_classes, 1), np.arange(SIZE_BANDS)
+    for band in range(2, SIZE_BANDS):
+        if rates[band] <= rates[groups[band - 1]]:
+            groups[band] = groups[band - 1]
+    return groups

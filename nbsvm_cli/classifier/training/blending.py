@@ -13,8 +13,8 @@ from nbsvm_cli.weighting.interpolation import interpolate_scores
 
 Scores = Mapping[MemberSettings, Array]  # (2, n_rows, n_candidates) at beta 0 and 1, by `MemberSettings.trained_as`
 
-LEAST_WEIGHT = 1e-6
-FEWEST_ROWS_TO_WEIGH = 200  # with fewer held out, weights and betas are set beforehand
+LEAST_WEIGHT, LEAST_TRUST = 1e-6, 0.1
+ENOUGH_ROWS = 200  # held out, outside the commonest class; with fewer, the weights are drawn towards equal ones
 
 # Some members whose sum gets one slope: each as it was asked for, and as it enters that sum.
 Term = Sequence[tuple[MemberSettings, MemberSettings]]
@@ -23,21 +23,42 @@ Term = Sequence[tuple[MemberSettings, MemberSettings]]
 def weigh_members(recipe: Recipe, scores: Scores, targets: HeldOutTargets, task: Task) -> list[MemberSettings]:
     """Return the recipe's members with every weight and beta set."""
     members = list(recipe.members)
-    if not targets.weights.any() and task.n_rows >= FEWEST_ROWS_TO_WEIGH:
+    if not targets.weights.any() and task.n_rows >= ENOUGH_ROWS:
         progress.warn(
             f"{task.name}: no row can be held out without its whole class, so the probabilities are not "
             "calibrated. Each class needs two different texts, in two groups if the rows have groups."
         )
-    if np.count_nonzero(targets.weights) < FEWEST_ROWS_TO_WEIGH:
+    trust = min(_informative_rows(targets) / ENOUGH_ROWS, 1) ** 2
+    if trust < LEAST_TRUST:
         return [member.settled() for member in members]
     for place, member in enumerate(members):
         if member.weight is not None and member.beta is None:
             (alone,), _ = blend([member._replace(weight=None)], scores, targets)
-            members[place] = member._replace(beta=alone.beta)
+            members[place] = member._replace(beta=_shrunk([alone], [member._replace(weight=None)], trust)[0].beta)
     if all(member.weight is not None for member in members):
         return members
-    kept = blend(members, scores, targets)[0]
-    return with_named_kinds(kept, recipe)
+    fitted = blend(members, scores, targets)[0]
+    return with_named_kinds(fitted if trust == 1 else _shrunk(fitted, members, trust), recipe)
+
+
+def _informative_rows(targets: HeldOutTargets) -> int:
+    """Count the held-out examples on the smaller side of each column."""
+    table = targets.table[targets.weights > 0]
+    positives = table.sum(axis=0)
+    return int(np.minimum(positives, len(table) - positives).sum())
+
+
+def _shrunk(fitted: Sequence[MemberSettings], asked: Sequence[MemberSettings], trust: float) -> list[MemberSettings]:
+    """Return the mean of the fitted blend, with the weight `trust`, and of the members at their usual settings."""
+    usual = [member.settled() for member in asked]
+    total = sum(member.weight or 0 for member in usual)
+    by_training = {member.trained_as: member for member in asked}
+    terms: list[Term] = [
+        [(by_training[member.trained_as], member) for member in fitted],
+        list(zip(asked, usual, strict=True)),
+    ]
+    slopes = np.array([trust, (1 - trust) / total])
+    return _members(terms, slopes, slopes)
 
 
 def with_named_kinds(members: list[MemberSettings], recipe: Recipe) -> list[MemberSettings]:

@@ -1,6 +1,7 @@
 """What held-out scores decide once the members are set: the calibration, any cascade, and the model's score."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from nbsvm_cli.evaluation.metrics import Matching, score
 from nbsvm_cli.text.labels import Classes
 
 USUAL_SPREAD = 0.3
+LEAST_SMALLNESS = 0.05
+BYTES_A_FREQUENT_TEXT = 400  # of --max-size; a text takes about a twentieth of that
 MOST_LOST = 0.0005  # the accuracy that the cascade may be expected to cost
 LEAST_GATE = 0.9  # held-out rows may all be easier than those to come
 
@@ -42,7 +45,7 @@ class CalibratedSum(NamedTuple):
     logits: Array
 
     def blend(self, built: Sequence[Built]) -> Blend:
-        bias = self.calibration.bias + self.calibration.slope * np.sum([part.bias for part in built], axis=0)
+        bias = self.calibration.bias + self.calibration.slopes * np.sum([part.bias for part in built], axis=0)
         return Blend([part.member for part in built], self.calibration._replace(bias=bias))
 
 
@@ -56,7 +59,7 @@ class Calibrator(NamedTuple):
         whole = self.calibrate_sum(scores.values())
         probabilities = self.probabilities(whole)
         held_out_score = (
-            self.score(probabilities, self.split.task.target.metric) if self.targets.weights.any() else None
+            self.score(probabilities.answers(), self.split.task.target.metric) if self.targets.weights.any() else None
         )
         quick_scores = [scores[kind] for kind in scores if not registration(kind).is_slow]
         has_choice = 0 < len(quick_scores) < len(scores) and not self.split.recipe.no_cascade
@@ -67,31 +70,45 @@ class Calibrator(NamedTuple):
         return Calibrated(self, whole, held_out_score, quick, gate)
 
     def calibrate_sum(self, parts: Iterable[Array]) -> CalibratedSum:
-        scores, targets, scope, unit = np.sum(list(parts), axis=0), self.targets, self.split.scope, 1.0
+        """Fit one slope, an offset for each class, and a further slope for the classes of very few rows.
+
+        An SVM cannot lift such a class's rows far above the others, so a small lead means much there.
+        """
+        scores, targets, scope = reduce(np.add, parts).astype(np.float32), self.targets, self.split.scope
+        sizes, unit = self.split.task.target.positives.sizes, 1.0
+        smallness, centre = np.zeros(len(sizes)), 0.0
         if np.count_nonzero(targets.weights) >= FEWEST_ROWS_FOR_CURVE:
             unit = min(spread(scores) / USUAL_SPREAD, 1)  # the prior expects margins; Naive Bayes's scores are smaller
-        terms = (scores[None] / unit).astype(np.float32)
-        fitted = regress(terms, targets)
-        logits = fitted.logits(terms, targets)
-        bias = scope.column_offsets(fitted.offsets) + self._shifts()
-        slope, multi_label = float(fitted.slopes[0]) / unit, self.split.task.target.multi_label
-        return CalibratedSum(Calibration(slope, bias, scope.curve(logits, targets), multi_label), logits)
+            smallness = np.maximum(sizes, 2) ** -0.5
+            smallness, centre = smallness - smallness.min(), float(scores.mean())
+        terms = [scores / unit]
+        if smallness.max() > LEAST_SMALLNESS:
+            terms.append((scores - centre) / unit * targets.candidates.pick(smallness.astype(np.float32)[None]))
+        fitted = regress(np.stack(terms), targets)
+        if fitted.slopes.min() <= 0:
+            fitted = regress(np.stack(terms := terms[:1]), targets)
+        logits = fitted.logits(np.stack(terms), targets)
+        further_slopes = fitted.slopes[1:].sum() / unit * smallness
+        bias = scope.column_offsets(fitted.offsets) - further_slopes * centre + self._shifts()
+        curve, multi_label = scope.curve(logits, targets), self.split.task.target.multi_label
+        return CalibratedSum(Calibration(fitted.slopes[0] / unit + further_slopes, bias, curve, multi_label), logits)
 
     def _shifts(self) -> Array:
         return (self.split.recipe.favor_rare or 0) * self.split.task.rarity()
 
     def probabilities(self, calibrated: CalibratedSum) -> Probabilities:
         """Return those of the held-out rows."""
+        shifts = self._shifts()
         last_steps, candidates = (
-            calibrated.calibration._replace(slope=1.0, bias=self._shifts()),
+            calibrated.calibration._replace(slopes=np.ones(len(shifts)), bias=shifts),
             self.targets.candidates,
         )
         values = last_steps.probabilities(calibrated.logits, candidates)
         return Probabilities(values, self.split.task.target.n_classes, candidates, self.rule)
 
-    def score(self, probabilities: Probabilities, metric: str) -> float:
-        truth = self.split.task.target.truth.between(0, len(probabilities.values))
-        return score(metric, truth, Rows.of(probabilities.answers()))
+    def score(self, answers: Sequence[Sequence[int]], metric: str) -> float:
+        truth = self.split.task.target.truth.between(0, len(answers))
+        return score(metric, truth, Rows.of(answers))
 
 
 class Calibrated(NamedTuple):
@@ -109,7 +126,10 @@ class Calibrated(NamedTuple):
             quick = self.quick.blend([part for part in built if not registration(part.member.kind).is_slow])
             scorer = Cascade(quick, scorer.whole, self.gate)
         metadata = metadata._replace(held_out_score=self.held_out_score)
-        return Classifier(classes, scorer, self.calibrator.split.scope.shortlist, self.calibrator.rule, metadata)
+        split, frequent = self.calibrator.split, self.calibrator.split.task.frequent
+        if frequent and split.recipe.max_size:
+            frequent = frequent.commonest(int(min(split.recipe.max_size / BYTES_A_FREQUENT_TEXT, len(frequent.keys))))
+        return Classifier(classes, scorer, split.scope.shortlist, self.calibrator.rule, metadata, frequent)
 
 
 def _gate(calibration: Calibration, quick: Probabilities, whole: Probabilities) -> float:

@@ -55,7 +55,7 @@ def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
     plan, classes, metadata = job.plan, corpus.classes, _metadata(corpus, job.reading)
     task, texts = task_of(corpus, plan.recipe)
     rule = task.target.rule(plan.recipe.threshold)
-    recipe = with_members(plan.recipe, task)
+    recipe = with_members(plan.recipe, task, texts)
     context = Context(recipe, threads, job.prepared or prepare(corpus, recipe, threads))
     features: FeaturesByView = {}
     held_out: HeldOutByMember = {}
@@ -77,6 +77,8 @@ def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
     del corpus, texts
     if task.n_characters > MOST_REUSED:
         return_freed_memory()
+    with_features = tuple(member for member in recipe.members if features[member.view].n_features)
+    recipe = recipe._replace(members=with_features or recipe.members)  # as where no word is in two rows
     scope = choose_scope(task, [features[member.view] for member in index], task.calibration_folds, threads)
     split = Split(task, scope, recipe, threads)
 
@@ -92,7 +94,7 @@ def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
     calibrated = calibrator.calibrate(scores_by_kind(members, held_out))
     chosen = recipe._replace(members=tuple(members)).to_json()
     metadata = metadata._replace(asked=plan.asked, chosen=chosen, metric=task.target.metric)
-    storage = usual_storage(parts, calibrated.whole.calibration.slope)
+    storage = usual_storage(parts, float(calibrated.whole.calibration.slopes.min()))
     built = build(features, parts, storage)
     model = calibrated.classifier(classes, built, metadata)
     if recipe.max_size is None or model.size() <= recipe.max_size:

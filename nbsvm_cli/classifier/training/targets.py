@@ -36,6 +36,11 @@ class Target:
         """The class of each column."""
         return np.arange(self.n_classes - self.n_columns, self.n_classes)
 
+    def effective_classes(self) -> float:
+        """Return the perplexity of the labels, which a tail of tiny classes hardly raises."""
+        shares = self.by_class.sizes[self.by_class.sizes > 0] / max(len(self.truth.indices), 1)
+        return float(np.exp(-shares @ np.log(shares)))
+
     def column_shifts(self, shifts: Array) -> Array:
         """Turn a shift of each class's logit into one of each column's."""
         return shifts

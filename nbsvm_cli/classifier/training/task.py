@@ -7,14 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from nbsvm_cli.classifier.corpus import Corpus
+from nbsvm_cli.classifier.frequent import FrequentTexts
 from nbsvm_cli.classifier.recipe import Recipe
+from nbsvm_cli.classifier.training.row_weights import distinct_rows
 from nbsvm_cli.classifier.training.targets import Target, target_of
+from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array, Rows, pointers
 
 FOLDS = 5
 LARGEST_FOLD = 5000  # rows
 CALIBRATION_ROWS = 2000
-WEIGHT_RANGE = 1e6  # times the median weight, either way; float32 sums hold no more
+# A text is cut at so many times the 99th percentile of the lengths, as it would outweigh its whole class.
+OUTLIER_FACTOR, SHORTEST_OUTLIER = 10, 3000
 
 NO_ROWS = range(0)
 
@@ -34,6 +38,7 @@ class Task(NamedTuple):
     row_weights: Array
     costs: Array
     n_characters: int
+    frequent: FrequentTexts | None
 
     @property
     def n_rows(self) -> int:
@@ -52,22 +57,37 @@ class Task(NamedTuple):
 def task_of(corpus: Corpus, recipe: Recipe) -> tuple[Task, list[str]]:
     """Return the task, and its rows' texts. Those stand apart so that they can be freed before the solver runs."""
     corpus = corpus if corpus.weights.all() else corpus.take(np.flatnonzero(corpus.weights))
-    corpus = corpus if recipe.split_repeats else corpus.without_repeats()
+    distinct = distinct_rows(corpus, recipe)
+    corpus = corpus if len(distinct.rows) == len(corpus.texts) else corpus.take(distinct.rows)
+    corpus = corpus._replace(weights=distinct.weights)
     fold_of = corpus.folds(max(FOLDS, len(corpus.texts) // LARGEST_FOLD), recipe.seed)
     corpus = corpus.take(np.argsort(fold_of, kind="stable"))
     bounds = pairwise(pointers(np.bincount(fold_of)).tolist())
     folds = [range(start, stop) for start, stop in bounds if stop > start]
 
     target = target_of(Rows.of(corpus.labels), len(corpus.classes), corpus.multi)
-    usual = _median(corpus.weights)
-    counts = np.clip(corpus.weights, usual / WEIGHT_RANGE, usual * WEIGHT_RANGE) / usual
-    row_weights, costs = counts, np.ones((target.n_columns, 2))
+    row_weights, costs = corpus.weights, np.ones((target.n_columns, 2))
     if recipe.class_weight == "balanced":
-        row_weights, costs = target.balanced(counts)
-    n_characters = sum(map(len, corpus.texts))
+        row_weights, costs = target.balanced(corpus.weights)
+    n_characters = _cut_outliers(corpus.name, corpus.texts)
+    weights = corpus.weights, row_weights, costs
     return Task(
-        corpus.name, corpus.classes.names, target, folds, counts, row_weights, costs, n_characters
+        corpus.name, corpus.classes.names, target, folds, *weights, n_characters, distinct.frequent
     ), corpus.texts
+
+
+def _cut_outliers(name: str, texts: list[str]) -> int:
+    """Shorten the texts that are far longer than nearly all others, and return the characters that are left."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    longest = max(OUTLIER_FACTOR * int(np.sort(lengths)[(len(texts) - 1) * 99 // 100]), SHORTEST_OUTLIER)
+    if outliers := np.flatnonzero(lengths > longest).tolist():
+        progress.warn(
+            f"{name}: {len(outliers):,} of the texts dwarf the others, so only their first {longest:,} characters are "
+            "learnt from."
+        )
+    for row in outliers:
+        texts[row] = texts[row][:longest]
+    return int(np.minimum(lengths, longest).sum())
 
 
 def without(held: range, weights: Array) -> Array:
@@ -75,8 +95,3 @@ def without(held: range, weights: Array) -> Array:
     weights = weights.copy()
     weights[held.start : held.stop] = 0
     return weights
-
-
-def _median(values: Array) -> float:
-    low, high = np.sort(values)[[(len(values) - 1) // 2, len(values) // 2]].tolist()
-    return float(low + (high - low) / 2)  # np.median adds them, which may overflow

@@ -1,5 +1,7 @@
 """`--tune`: a search, on the training rows alone, for the best blend of models."""
 
+import math
+import operator
 import shlex
 import time
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -67,11 +69,12 @@ CANDIDATES_SHOWN = 5
 
 
 class Outcome(NamedTuple):
-    """A recipe, with its metric and its log loss on the held-out rows."""
+    """A recipe, with its metric, its mean log loss and its answers on the held-out rows."""
 
     recipe: Recipe
     score: float
     loss: float
+    answers: list[list[int]]
 
 
 class Tuned(NamedTuple):
@@ -113,13 +116,21 @@ def _tune(task: Task, texts: Sequence[str], search: Search, context: Context, ru
     alone = [state.outcome([member]) for member in ranked[:CANDIDATES_SHOWN]]
     # Members would have to share --max-features, and each would be too weak.
     best = alone[0] if recipe.max_features else state.outcome(state.tried)
-    # So many candidates flatter the winner, which must therefore beat what `fit` would have trained on both counts.
-    usual = state.usual()
-    if usual and not (best.score > usual.score and best.loss < usual.loss):
+    if (usual := state.usual()) and not _clearly_better(best, usual, len(state.tried)):
         best = usual
     account = state.account([best, *alone] if len(best.recipe.members) > 1 else alone)
     winner = best.recipe._replace(members=tuple(with_named_kinds(list(best.recipe.members), best.recipe)))
     return Tuned(winner, account, True, *state.reusable(winner.members))
+
+
+def _clearly_better(winner: Outcome, usual: Outcome, n_tried: int) -> bool:
+    """Say whether the winner beats what `fit` would have trained by more than a choice among so many explains.
+
+    Each candidate lowers the total log loss by about 1 by chance (Akaike). The metric's error is McNemar's.
+    """
+    n_rows = len(usual.answers)
+    standard_error = math.sqrt(sum(map(operator.ne, winner.answers, usual.answers))) / n_rows
+    return (usual.loss - winner.loss) * n_rows > n_tried and winner.score - usual.score > standard_error
 
 
 def _neighbours(members: Sequence[MemberSettings]) -> Iterator[MemberSettings]:
@@ -232,8 +243,8 @@ class _Search:
         outcomes = []
         for threshold, favor_rare in product(thresholds, favors):
             variant = calibrator(recipe._replace(threshold=threshold, favor_rare=favor_rare or None))
-            score = variant.score(variant.probabilities(calibrated), self._metric)
-            outcomes.append(Outcome(variant.split.recipe, score, loss))
+            answers = variant.probabilities(calibrated).answers()
+            outcomes.append(Outcome(variant.split.recipe, variant.score(answers, self._metric), loss, answers))
         return max(outcomes, key=lambda outcome: outcome.score)
 
     def reusable(self, members: Sequence[MemberSettings]) -> tuple[FeaturesByView, HeldOutByMember]:
@@ -250,7 +261,7 @@ class _Search:
         tried = "1 candidate" if len(self.tried) == 1 else f"{len(self.tried)} candidates"
         cut_short = ", until the time limit" if self._out_of_time else ""
         opening = f"Tried {tried} on {self._folds[-1].stop} held-out rows{cut_short}."
-        rows = [(_title(recipe.members), f"{score:.4f}", f"{loss:.4f}") for recipe, score, loss in outcomes]
+        rows = [(_title(recipe.members), f"{score:.4f}", f"{loss:.4f}") for recipe, score, loss, _ in outcomes]
         table = aligned([("candidate", self._metric, "log loss"), *rows])
         return "\n".join([f"{opening} The best, which these rows flatter a little:", *table])
 

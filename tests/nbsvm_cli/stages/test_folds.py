@@ -15,7 +15,7 @@ def corpus(nbsvm):
     """Row 100 repeats row 0 in every form. Row 101 is row 1 backwards, and so repeats it only as unigrams."""
     chance = random.Random(0)
     labels = chance.choices(["zebra", "ant", "Moth"], [5, 3, 1], k=N_ROWS)
-    texts = [[f"id{row}", *chance.choices("abcdefg", k=4)] for row in range(N_ROWS)]
+    texts = [[f"id{row}x", *chance.choices("abcdefg", k=4)] for row in range(N_ROWS)]
     texts[100], texts[101] = texts[0], texts[1][::-1]
     rows = [f"{label}\t{' '.join(text)}" for label, text in zip(labels, texts, strict=True)]
     Path("text.tsv").write_text("".join(f"{row}\n" for row in rows))

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import random
 import re
 import shlex
 import subprocess
@@ -13,15 +14,28 @@ import nbsvm_cli
 from nbsvm_cli.classifier.training import defaults
 
 
-def views(path):
-    return {(member["ngrams"], member["chars"]) for member in nbsvm_cli.load(path).describe()}
+def heads(texts, labels):
+    """Return how many tokens each member on characters reads: all, if None."""
+    return [member.get("head") for member in nbsvm_cli.fit(texts, labels).describe() if member["chars"]]
 
 
-def test_small_data_gets_characters_and_a_large_corpus_words_alone(nbsvm, rows, tsv, monkeypatch):
-    nbsvm("fit", tsv(rows(150, 2)), "-o", "small")
-    monkeypatch.setattr(defaults, "MOST_SHORT_CHARACTERS", 1000)
-    nbsvm("fit", tsv(rows(150, 2)), "-o", "large")
-    assert (views("small"), views("large")) == ({(2, None), (0, "2:5")}, {(2, None)})
+def test_character_ngrams_read_ever_less_of_each_text_as_the_corpus_outgrows_their_budget(rows, monkeypatch):
+    labels, texts = zip(*rows(16, 2), strict=True)
+    texts, found = [" ".join([text] * 6) for text in texts], []
+    for share in (1.1, 0.8, 0.5, 0.2):
+        for budget in ("LONG_TEXT_BUDGET", "SHORT_TEXT_BUDGET"):
+            monkeypatch.setattr(defaults, budget, share * sum(map(len, texts)))
+        found.append(heads(texts, labels))
+    assert (found[0], found[3]) == ([None], [])
+    assert found[1][0] > found[2][0] > 10
+
+
+def test_text_that_is_not_cut_into_words_keeps_its_character_ngrams_past_the_budget(monkeypatch):
+    monkeypatch.setattr(defaults, "SHORT_TEXT_BUDGET", 100)
+    chance = random.Random(0)
+    labels = ["แมว", "สุนัข"] * 200
+    texts = ["".join([*chance.choices("กขคงจฉชซ", k=6), label, *chance.choices("กขคงจฉชซ", k=6)]) for label in labels]
+    assert nbsvm_cli.fit(texts[:300], labels[:300]).predict(texts[300:]) == labels[300:]
 
 
 @pytest.mark.parametrize("option", ["--features nb", "--ngrams 2", "--alpha 0.25", "--beta 0.35", "--norm before"])
@@ -98,4 +112,4 @@ def test_on_a_terminal_fit_ends_with_one_line(root, work, installed):
     for descriptor in (leader, terminal):
         os.close(descriptor)
     size = round(Path("model").stat().st_size / 1000)
-    assert re.fullmatch(rf"60 rows, 3 classes; .*character n-grams; held-out accuracy [\d.]+%; {size} kB\s+", line)
+    assert re.fullmatch(rf"60 rows, 3 classes; .*character n-grams.*; held-out accuracy [\d.]+%; {size} kB\s+", line)
