@@ -19,6 +19,7 @@ from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.cells import on_one_line
 from nbsvm_cli.formats.files import Input, name_of, read_blocks
 from nbsvm_cli.formats.liblinear_model import ONE_CLASS, SOLVER_NAMES, read_model
+from nbsvm_cli.formats.marks import form_of
 from nbsvm_cli.formats.ratio_file import read_ratios
 from nbsvm_cli.formats.svmlight import Block, SvmlightInput, is_svmlight
 from nbsvm_cli.stages.vectorizing import Vectorizer
@@ -99,8 +100,14 @@ def _scdv(source: Input) -> Description:
 
 def _liblinear(source: Input, threads: int) -> Description:
     model = read_model(source, threads)
+    scaled_by, norm, keep_values = None, None, None
+    if model.stamp:
+        scaled_by, norm, keep_values = "train --lcr", model.stamp.norm, model.stamp.keep_values
+    elif model.mark:
+        scaled_by, (norm, keep_values) = "data2lcr", form_of(model.mark)
     return {
         "kind": "liblinear",
+        "method": "mnb" if model.is_naive_bayes else None,
         "solver": model.solver,
         "solver_type": SOLVER_NAMES[model.solver],
         "features": model.n_features,
@@ -108,7 +115,9 @@ def _liblinear(source: Input, threads: int) -> Description:
         "bias": model.bias if model.bias >= 0 else None,
         "rho": model.rho if model.solver == ONE_CLASS else None,
         "beta": model.beta,
-        "norm": model.stamp and model.stamp.norm,
+        "scaled_by": scaled_by,
+        "norm": norm,
+        "keep_values": keep_values,
         "ratios": model.stamp and model.stamp.checksum,
         "classes": list(map(str, model.labels)),
     }

@@ -63,3 +63,18 @@ def test_a_classifier_tells_how_it_was_made(nbsvm, info, rows, tsv):
     assert [member["kind"] for member in model["members"]] == ["tfidf"]
     assert 0.4 < model["held_out_score"] <= 1
     assert model["checksum"] == info("same")["checksum"] != info("other")["checksum"]
+
+
+def test_a_liblinear_model_shows_how_its_rows_were_scaled(nbsvm, cases):
+    def recorded(*training):
+        nbsvm("train", *training, "-o", "model")
+        shown = json.loads(nbsvm("info", "model", "--json"))
+        return [shown[key] for key in ("method", "scaled_by", "norm", "keep_values")]
+
+    rows = cases / "clean.svm"
+    nbsvm("calc-lcr", 1, rows, "-o", "lcr")
+    nbsvm("data2lcr", "lcr", rows, "--norm", "before", "-o", "scaled")
+    assert recorded(rows) == [None, None, None, None]
+    assert recorded(rows, "--mnb") == ["mnb", None, None, None]
+    assert recorded("scaled") == [None, "data2lcr", "before", False]
+    assert recorded(rows, "--lcr", "lcr", "--keep-values", "--norm", "none") == [None, "train --lcr", "none", True]
