@@ -35,9 +35,8 @@ def load(path: str | PathLike[str], *, threads: int | None = None) -> "Classifie
 
     The model spreads many texts over all cores, or over so many `threads`.
     """
-    from nbsvm_cli.classifier.arguments import THREADS
     from nbsvm_cli.classifier.model import Classifier
-    from nbsvm_cli.core.options import for_python
+    from nbsvm_cli.core.options import THREADS, for_python
 
     with for_python():
         threads = None if threads is None else THREADS.check(threads)

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 import nbsvm_cli
-from nbsvm_cli.classifier.arguments import THREADS, checked_texts, is_missing
+from nbsvm_cli.classifier.arguments import checked_texts, is_missing
 from nbsvm_cli.classifier.options import all_options
+from nbsvm_cli.core.options import THREADS
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, missing_extra
 from nbsvm_cli.formats.documents.label_cells import LabelParser

@@ -29,7 +29,7 @@ def corpus_of(
     texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions, name: str = UNNAMED
 ) -> TokenCorpus:
     """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
-    _warn_of_idle_options(given)
+    _warn_of_idle_options(given, name)
     # Each of these files has its own layout, and is read by the training text's column names only where it has them.
     columns = {"text": reading.text, "label": reading.label or "", "optional": True}
     options = TextOptions(encoding=reading.encoding, trained=columns)
@@ -48,7 +48,7 @@ def fit_on_corpus(
     return fit_model(corpus, table, settings, threads)
 
 
-def _warn_of_idle_options(given: Mapping[str, Any]) -> None:
+def _warn_of_idle_options(given: Mapping[str, Any], corpus_name: str) -> None:
     if given.get("vectors"):
         cause, unused = option_name("vectors"), TRAINING_ONLY
     elif given.get("architecture") == "svd":
@@ -56,4 +56,4 @@ def _warn_of_idle_options(given: Mapping[str, Any]) -> None:
     else:
         return
     if idle := [option_name(name) for name in unused if given.get(name) not in (None, ())]:
-        progress.warn(f"{cause} takes the place of word2vec, so this has no effect: {', '.join(idle)}.")
+        progress.warn(f"{corpus_name}: {cause} takes the place of word2vec, so this has no effect: {', '.join(idle)}.")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from nbsvm_cli.core.limits import MAX_DIM
-from nbsvm_cli.core.options import FRACTION, Choice, Flag, InputFile, Option, Real, Values, Whole
+from nbsvm_cli.core.options import FRACTION, Choice, Flag, Heading, InputFile, Option, Real, Values, Whole, under
 
 DEFAULT_CLUSTERS = 60
 MAX_CLUSTERS = 10_000
@@ -104,35 +104,50 @@ OPTIONS = (
     _setting(
         "sparsity", FRACTION, "Set a document vector's values to 0 below this fraction of a typical largest value."
     ),
-    _setting("epochs", Whole(1, 100_000), "The number of word2vec's passes over the text."),
-    _setting("window", Whole(1, 10_000), "The most words on each side of a word that word2vec takes as its context."),
-    _setting("negative", Whole(1, 1000), "The number of negative samples in each of word2vec's steps."),
-    _setting("rate", Real(0, 1, above=True), "word2vec's initial learning rate."),
-    _setting(
-        "sample", Real(0, 1, below=True), "word2vec subsamples words that are more frequent than this; 0 keeps all."
+    *under(
+        Heading("Training word vectors", rare=True),
+        _setting("epochs", Whole(1, 100_000), "The number of word2vec's passes over the text."),
+        _setting(
+            "window", Whole(1, 10_000), "The most words on each side of a word that word2vec takes as its context."
+        ),
+        _setting("negative", Whole(1, 1000), "The number of negative samples in each of word2vec's steps."),
+        _setting("rate", Real(0, 1, above=True), "word2vec's initial learning rate."),
+        _setting(
+            "sample", Real(0, 1, below=True), "word2vec subsamples words that are more frequent than this; 0 keeps all."
+        ),
+        _setting("min_count", Whole(1, 10**9), "Train vectors only for words that occur at least N times."),
+        Option("punctuation", Flag(), "Train vectors for punctuation marks too."),
     ),
-    _setting("min_count", Whole(1, 10**9), "Train vectors only for words that occur at least N times."),
-    Option("punctuation", Flag(), "Train vectors for punctuation marks too."),
-    _setting("min_df", Whole(0, 10**9), "Keep only words that are in at least N documents."),
-    _setting("max_df", Real(0, 1, above=True), "Keep only words that are in at most this fraction of the documents."),
-    _setting("max_words", Whole(1, 10**9), "Keep at most N words, the most frequent."),
-    _setting("scale", Choice(SCALINGS), "Use word vectors as they are, at unit length, or centred and at unit length."),
-    _setting(
-        "covariance",
-        Choice(COVARIANCES),
-        "The word clusters share one covariance matrix (tied), or each has a diagonal or a full one.",
+    *under(
+        Heading("Clustering words", rare=True),
+        _setting("min_df", Whole(0, 10**9), "Keep only words that are in at least N documents."),
+        _setting(
+            "max_df", Real(0, 1, above=True), "Keep only words that are in at most this fraction of the documents."
+        ),
+        _setting("max_words", Whole(1, 10**9), "Keep at most N words, the most frequent."),
+        _setting(
+            "scale", Choice(SCALINGS), "Use word vectors as they are, at unit length, or centred and at unit length."
+        ),
+        _setting(
+            "covariance",
+            Choice(COVARIANCES),
+            "The word clusters share one covariance matrix (tied), or each has a diagonal or a full one.",
+        ),
+        _setting("iterations", Whole(1, 100_000), "Stop fitting the word clusters after at most N steps."),
     ),
-    _setting("iterations", Whole(1, 100_000), "Stop fitting the word clusters after at most N steps."),
-    _setting(
-        "idf",
-        Choice(IDFS),
-        "Weigh a word in df of N documents by ln((1 + N) / (1 + df)) + 1 (smooth), or log2(N / df).",
-    ),
-    _setting("term_weight", Choice(TERM_WEIGHTS), "Weigh a word in a document by 1 + ln(count), or by its count."),
-    _setting(
-        "normalize",
-        Choice(NORMALIZATIONS),
-        "Scale each document vector to unit length (document), each cluster's part of it first (cluster), or neither.",
+    *under(
+        Heading("Composing documents", rare=True),
+        _setting(
+            "idf",
+            Choice(IDFS),
+            "Weigh a word in df of N documents by ln((1 + N) / (1 + df)) + 1 (smooth), or log2(N / df).",
+        ),
+        _setting("term_weight", Choice(TERM_WEIGHTS), "Weigh a word in a document by 1 + ln(count), or by its count."),
+        _setting(
+            "normalize",
+            Choice(NORMALIZATIONS),
+            "Scale each document vector to unit length (document), each cluster's part first (cluster), or neither.",
+        ),
     ),
 )
 

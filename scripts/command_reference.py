@@ -3,12 +3,14 @@
 import click
 
 from nbsvm_cli.commands.main import MODULES, cli
+from nbsvm_cli.commands.options.help import SHOW_ALL
 
 
 def reference() -> str:
     top = click.Context(cli, info_name="nbsvm", terminal_width=100, **cli.context_settings)
+    top.meta[SHOW_ALL] = True
     sections = [
-        "# Command reference\n\n`make docs` writes this page from `--help`.",
+        "# Command reference\n\n`make docs` writes this page from `--help`, and `--help-all` where a command has it.",
         f"```text\n{cli.get_help(top)}\n```",
     ]
     for name in MODULES:

@@ -5,24 +5,25 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
-from nbsvm_cli.classifier.arguments import THREADS, checked_texts, is_missing, listed
+from nbsvm_cli.classifier.arguments import checked_texts, is_missing, listed
 from nbsvm_cli.classifier.corpus import corpus_of
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.options import plan_and_reading
 from nbsvm_cli.classifier.training import fitting
 from nbsvm_cli.core.blas import one_blas_thread
-from nbsvm_cli.core.options import Flag, Name, Option, checked, for_python
+from nbsvm_cli.core.options import THREADS, Name, Option, checked, for_python
 from nbsvm_cli.core.parallel import available_cores
 from nbsvm_cli.formats.documents.label_cells import LabelParser
 from nbsvm_cli.formats.documents.layout import TextOptions
+from nbsvm_cli.formats.documents.options import EXACT_LABELS, LABEL_SEP
 from nbsvm_cli.formats.documents.records import Documents, Labels
 from nbsvm_cli.formats.documents.sample import SAMPLE_ROWS
 from nbsvm_cli.text.repeats import signatures
 
 PYTHON_OPTIONS = (
     Option("text", Name(), "The columns of a DataFrame that hold the text.", repeatable=True),
-    Option("label_sep", Name(), "Each label is a string of several, joined by this."),
-    Option("exact_labels", Flag(), "Keep labels apart that differ only in case or form."),
+    LABEL_SEP,
+    EXACT_LABELS,
     THREADS,
 )
 

@@ -1,4 +1,4 @@
-"""Checking what Python callers give: texts, labels, weights, groups and threads."""
+"""Checking what Python callers give: texts, labels, weights and groups."""
 
 import math
 from collections.abc import Iterable, Mapping, Set
@@ -11,7 +11,6 @@ from nbsvm_cli.formats.documents.cells import shown
 from nbsvm_cli.formats.documents.columns import Header
 from nbsvm_cli.formats.documents.layout import Column, TextOptions
 
-THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all")
 TOP = Option("top", Whole(1, metavar="K"), "Give the K likeliest labels.")
 MIN_SCORE = Option("min_score", FRACTION, "Leave out labels less probable than X.")
 

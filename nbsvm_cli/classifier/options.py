@@ -8,7 +8,20 @@ from typing import Any, NamedTuple
 from nbsvm_cli.classifier.features.registry import KINDS, options_of
 from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe, Search, json_options
-from nbsvm_cli.core.options import FRACTION, SEED, Choice, Flag, InputFile, Option, Real, Whole, checked, option_name
+from nbsvm_cli.core.options import (
+    FRACTION,
+    SEED,
+    Choice,
+    Flag,
+    Heading,
+    InputFile,
+    Option,
+    Real,
+    Whole,
+    checked,
+    option_name,
+    under,
+)
 from nbsvm_cli.errors import OptionError
 from nbsvm_cli.formats import container
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -58,15 +71,30 @@ class BlendMember(NamedTuple):
         return _member({"weight": 1.0} | checked([*MEMBER_OPTIONS, *BLEND_ONLY], dict(pairs)))
 
 
-MEMBER_OPTIONS = (
-    Option("features", KindName(), "One model: NBSVM, or an SVM on other features.", "a blend that suits the data"),
+MEMBER_OPTIONS = under(
+    Heading("One model, in place of the default blend"),
+    Option(
+        "features",
+        KindName(),
+        "Train NBSVM (nb), or an SVM on tf-idf, SCDV or an encoder's vectors.",
+        "a blend that suits the data",
+    ),
     NGRAMS._replace(default=_NB["ngrams"]),
     CHARS,
-    Option("alpha", ALPHAS, "The smoothing of the counts.", _NB["alpha"]),
-    Option("beta", FRACTION, "From 0, Naive Bayes or the nearest centroid, to 1, the SVM.", f"{_NB['beta']} for nb"),
-    Option("cost", _COSTS, "The SVM's C.", 1, aliases=("-c", "-C")),
+    Option("alpha", ALPHAS, "What NBSVM adds to every count, to smooth its ratios.", _NB["alpha"]),
     Option(
-        "norm", Choice((*NORMS, "tfidf")), "Divide r * f by its length, f's, nothing, or the tf-idf's.", _NB["norm"]
+        "beta",
+        FRACTION,
+        "The SVM's share of the score. The rest comes from NBSVM's ratios, or else from the nearest class.",
+        f"{_NB['beta']} for nb",
+    ),
+    Option("cost", _COSTS, "The SVM's cost of a training error. Lower regularises more.", 1, aliases=("-c", "-C")),
+    Option(
+        "norm",
+        Choice((*NORMS, "tfidf")),
+        "NBSVM multiplies each row by its ratios. Bring the row to unit length after that, before it or not at all, "
+        "or multiply its unit-length tf-idf.",
+        _NB["norm"],
     ),
 )
 BLEND_ONLY = (
@@ -74,21 +102,36 @@ BLEND_ONLY = (
     Option("head", Whole(1), "Read only so many tokens at the start of each text."),
 )
 OPTIONS = (
-    *MEMBER_OPTIONS,
-    TOKENS,
-    MIN_DF,
-    MAX_FEATURES,
-    Option("max_size", Size(), "Prune the model to fit, as in 2MB; `none` keeps even its weakest weights."),
+    Option("tune", Flag(), "Search for the best settings on the training rows. Those that you give stay."),
+    Option("like", InputFile(), "Reuse the options that this model was trained with, except for those that you give."),
+    Option("max_size", Size(), "Prune the model to this size, such as 2MB. `none` keeps even its weakest weights."),
     Option("class_weight", Choice(("balanced",)), "Make every class count as much as any other."),
-    Option("threshold", Real(0, 1, above=True), "Of several labels, give those of this probability or more.", 0.5),
-    Option("favor_rare", FRACTION, "Lean towards rare classes, up to 1: as if all were as common."),
-    Option("blend", BlendMember(), "Add up several models: weight=0.5,features=tfidf,ngrams=1.", repeatable=True),
-    Option("tune", Flag(), "Choose the settings that are not given, on the training rows."),
-    Option("metric", Choice(METRICS), "What --tune aims at.", "accuracy; micro-f1 for multi-label"),
-    Option("time_limit", Real(0, 1e9, above=True, metavar="SECONDS"), "End each search after this long."),
-    Option("no_cascade", Flag(), "Ask the encoder about every text, not only where the n-grams are unsure."),
-    Option("like", InputFile(), "Repeat the options that this model was trained with, but for those given."),
-    SPLIT_REPEATS,
+    *MEMBER_OPTIONS,
+    *under(
+        Heading("Tuning and answers", rare=True),
+        Option("metric", Choice(METRICS), "The score that --tune aims at.", "accuracy; micro-f1 for multi-label"),
+        Option("time_limit", Real(0, 1e9, above=True, metavar="SECONDS"), "End --tune's search after this long."),
+        Option(
+            "threshold", Real(0, 1, above=True), "For multi-label rows, answer every label at least this probable.", 0.5
+        ),
+        Option(
+            "favor_rare", FRACTION, "Shift the answers towards rare classes. At 1, all classes count as equally common."
+        ),
+    ),
+    *under(
+        Heading("Features and blends", rare=True),
+        TOKENS,
+        MIN_DF,
+        MAX_FEATURES,
+        Option(
+            "blend",
+            BlendMember(),
+            "Add a model to your own blend, as in weight=0.5,features=tfidf,ngrams=1. Repeat it for each model.",
+            repeatable=True,
+        ),
+        Option("no_cascade", Flag(), "Run --encoder on every text, not only where the n-grams are unsure."),
+        SPLIT_REPEATS,
+    ),
     SEED,
 )
 
@@ -97,9 +140,9 @@ def all_options() -> list[Option]:
     """Return `fit`'s options, and then those of each kind. One that `fit` has too keeps `fit`'s description."""
     options = {option.name: option for option in OPTIONS}
     for kind in KINDS:
+        heading = Heading(f"With --features {kind}", rare=True)
         for option in options_of(kind):
-            described = option._replace(help=f"{kind}: {option.help}")
-            options.setdefault(option.name, option if option.name == kind else described)
+            options.setdefault(option.name, option if option.name == kind else option._replace(heading=heading))
     return list(options.values())
 
 

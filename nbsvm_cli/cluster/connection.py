@@ -144,7 +144,9 @@ class Connection(ExitStack):
                 if workers := self._client.nthreads():
                     return dict(sorted(workers.items()))
             if waited == 10 * CONNECT_SECONDS:
-                progress.warn(f"the scheduler has no workers. Waiting up to {WORKER_SECONDS} s for one.")
+                progress.warn(
+                    f"{self._address}: the scheduler has no workers. Waiting up to {WORKER_SECONDS} s for one."
+                )
             time.sleep(0.1)
         raise NbsvmError(f"the scheduler has no workers. Start some with: dask worker {self._address}")
 

@@ -16,7 +16,11 @@ from nbsvm_cli.weighting.presence import ClassRatios, count_presence, merged_pre
 @click.command("calc-lcr", cls=ClusterCommand)
 @click.argument("alpha", type=ALPHA)
 @inputs_argument("data")
-@click.option("--blog-smoothing", is_flag=True, help="Smooth as the blog post's script does, to reproduce its table.")
+@click.option(
+    "--blog-smoothing",
+    is_flag=True,
+    help="Smooth the counts as the NBSVM blog post's Perl script does, not as the paper does.",
+)
 @output_option
 @svmlight_options
 def command(

@@ -4,10 +4,12 @@ from collections import Counter
 import click
 
 from nbsvm_cli.classifier.answers import Answerer, positions_of
+from nbsvm_cli.classifier.arguments import MIN_SCORE, TOP
 from nbsvm_cli.classifier.model import Classifier
-from nbsvm_cli.commands.options.base import FRACTION, INPUT
+from nbsvm_cli.commands.options.base import INPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
+from nbsvm_cli.commands.options.declared import click_options
 from nbsvm_cli.commands.options.text import text_options
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -18,21 +20,25 @@ from nbsvm_cli.formats.documents.writing import OUTPUT_FORMATS, TableSink, Text,
 @click.command("classify", cls=ClusterCommand)
 @click.argument("model", type=INPUT)
 @inputs_argument("text")
-@click.option("--top", type=click.IntRange(1), metavar="K", help="Give the K likeliest labels.")
 @click.option("--scores", is_flag=True, help="Add each label's probability.")
-@click.option("--min-score", type=FRACTION, metavar="X", help="Leave out labels less probable than X.")
-@click.option("--score-of", multiple=True, metavar="LABEL", help="Give only this label's probability.")
+@click_options([TOP, MIN_SCORE])
+@click.option(
+    "--score-of", multiple=True, metavar="LABEL", help="Give this label's probability, and no answer. May be repeated."
+)
 @click.option("--append", is_flag=True, help="Write each row whole, with its answer added.")
 @click.option(
-    "--keep", multiple=True, metavar="LABEL", help="Pass on the rows that get this label, or reach --min-score for it."
+    "--keep",
+    multiple=True,
+    metavar="LABEL",
+    help="Write only the rows that get this label, or that reach --min-score for it.",
 )
 @click.option(
     "--output-format",
     type=click.Choice(OUTPUT_FORMATS),
-    help="The output's format.  [default: by the name of -o, else tsv, or the input's for whole rows]",
+    help="The output's format.  [default: by the name after -o; else tsv, or with --append and --keep the input's]",
 )
-@text_options
 @output_option
+@text_options
 @threads_option
 def command(
     model: str,
@@ -51,8 +57,7 @@ def command(
 ) -> None:
     """Label each row of text with a model from `fit`.
 
-    It writes one answer for each row, and ignores any labels in the input. It answers a pipe line by line; for a
-    co-process, give --format jsonl --skip-bad.
+    It writes one answer for each row, and ignores any labels in the input. It answers a pipe line by line.
 
     \b
     Example:

@@ -2,7 +2,7 @@ import os
 
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Checked, Command
 from nbsvm_cli.commands.options.common import (
     json_option,
     names_option,
@@ -10,7 +10,9 @@ from nbsvm_cli.commands.options.common import (
     positive_option,
     threads_option,
 )
+from nbsvm_cli.commands.options.declared import click_option
 from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.options import SEED, Whole
 from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.answer_files import read_answers
@@ -37,7 +39,8 @@ TABLE_BY_SUFFIX = {".tsv": "tsv", ".md": "markdown"}
     "--metric",
     type=click.Choice((*LABEL_METRICS, *SCORE_METRICS)),
     default="accuracy",
-    help="f1, auc and average-precision are for two classes; the last two need answers with scores.  "
+    help="The score to compare. f1, auc and average-precision are for two classes, and the last two need answers with "
+    "scores.  "
     "[default: accuracy]",
 )
 @click.option(
@@ -54,11 +57,13 @@ TABLE_BY_SUFFIX = {".tsv": "tsv", ".md": "markdown"}
 @positive_option
 @names_option
 @click.option(
-    "--samples", type=click.IntRange(100, 10**6), default=2000, metavar="N", help="Bootstrap samples.  [default: 2000]"
+    "--samples",
+    type=Checked(Whole(100, 10**6)),
+    default=2000,
+    metavar="N",
+    help="The number of bootstrap samples.  [default: 2000]",
 )
-@click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="Seed for the bootstrap.  [default: 0]"
-)
+@click_option(SEED._replace(help="Seed for the bootstrap."), default=SEED.default)
 @text_options
 @threads_option
 def command(

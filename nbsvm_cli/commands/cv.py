@@ -8,11 +8,13 @@ from nbsvm_cli.classifier.corpus import read_corpus
 from nbsvm_cli.classifier.recipe import Plan
 from nbsvm_cli.classifier.training.cross_validation import CrossValidation, corpus_folds
 from nbsvm_cli.classifier.training.fitting import FitJob, fit, prepare
+from nbsvm_cli.commands.options.base import Checked
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
 from nbsvm_cli.commands.options.fitting import fit_options
 from nbsvm_cli.commands.options.judging import report_options, write_predictions
 from nbsvm_cli.commands.options.text import group_option, text_options, weight_option
+from nbsvm_cli.core.options import Whole
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.errors import InputError
 from nbsvm_cli.evaluation.measuring import Terms, measure, positive_class
@@ -34,9 +36,13 @@ from nbsvm_cli.formats.svmlight import is_svmlight
 
 @click.command("cv", cls=ClusterCommand)
 @inputs_argument("text")
-@click.option("--folds", type=click.IntRange(2), default=10, metavar="N", help="The number of folds.  [default: 10]")
+@click.option("--folds", type=Checked(Whole(2)), default=10, metavar="N", help="The number of folds.  [default: 10]")
 @click.option(
-    "--repeats", type=click.IntRange(1, 1000), default=1, metavar="N", help="Deal the folds N times.  [default: 1]"
+    "--repeats",
+    type=Checked(Whole(1, 1000)),
+    default=1,
+    metavar="N",
+    help="Cross-validate N times, with other folds each time.  [default: 1]",
 )
 @report_options
 @text_options

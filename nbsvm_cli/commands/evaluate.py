@@ -5,9 +5,10 @@ from typing import Any
 import click
 
 from nbsvm_cli import __version__
+from nbsvm_cli.classifier.arguments import MIN_SCORE
 from nbsvm_cli.classifier.judging import Judge, judge_and_list
 from nbsvm_cli.classifier.model import Classifier
-from nbsvm_cli.commands.options.base import FRACTION, INPUT, OUTPUT
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import (
     beta_option,
@@ -16,6 +17,7 @@ from nbsvm_cli.commands.options.common import (
     scoring_options,
     svmlight_options,
 )
+from nbsvm_cli.commands.options.declared import click_option
 from nbsvm_cli.commands.options.judging import report_options, write_predictions
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.swapped import check_not_swapped
@@ -60,20 +62,14 @@ class EvaluateCommand(ClusterCommand):
     "--answers", type=INPUT, help="Judge this file, with any program's answer to each row, in place of a MODEL."
 )
 @report_options
-@click.option(
-    "--min-score",
-    type=FRACTION,
-    default=0.0,
-    metavar="X",
-    help="Count an answer only if its probability is at least X.",
-)
+@click_option(MIN_SCORE._replace(help="Count an answer only if its probability is at least X."), default=0.0)
 @click.option("--plot", type=OUTPUT, help="Draw the confusion matrix, as .png, .svg or .pdf.")
-@weight_option
-@text_options
 @names_option
+@output_option
+@text_options
+@weight_option
 @scoring_options
 @beta_option
-@output_option
 @svmlight_options
 def command(
     model: str | None,

@@ -6,10 +6,12 @@ from nbsvm_cli.classifier import page
 from nbsvm_cli.classifier.explanation import strongest_ngrams
 from nbsvm_cli.classifier.highlighting import highlights
 from nbsvm_cli.classifier.model import Classifier
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command
-from nbsvm_cli.commands.options.common import beta_option, output_option
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Checked, Command
+from nbsvm_cli.commands.options.common import NBSVM, beta_option, output_option
+from nbsvm_cli.commands.options.help import option
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.options import Whole
 from nbsvm_cli.core.parallel import available_cores
 from nbsvm_cli.formats.container import is_container
 from nbsvm_cli.formats.documents.layout import TextOptions
@@ -24,10 +26,18 @@ Section = tuple[Sequence[Sequence[str]], str]  # rows of the table, and the same
 @click.command("explain", cls=Command)
 @click.argument("model", type=INPUT)
 @click.argument("text", type=INPUT, nargs=-1)
-@click.option("--top", type=click.IntRange(1), default=15, metavar="K", help="List K n-grams each.  [default: 15]")
+@click.option(
+    "--top",
+    type=Checked(Whole(1)),
+    default=15,
+    metavar="K",
+    help="List K n-grams for each class or text.  [default: 15]",
+)
 @click.option("--html", type=OUTPUT, help="Also write a page, with the texts highlighted.")
-@click.option("--names", type=INPUT, help="Name a liblinear model's features and classes as this vocabulary does.")
-@click.option("--lcr", type=INPUT, help="The ratios that scaled a liblinear model's training rows.")
+@option(
+    "--names", type=INPUT, heading=NBSVM, help="Name a liblinear model's features and classes as this vocabulary does."
+)
+@option("--lcr", type=INPUT, heading=NBSVM, help="The ratios that scaled a liblinear model's training rows.")
 @beta_option
 @text_options
 @output_option

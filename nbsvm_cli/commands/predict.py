@@ -2,12 +2,13 @@ import sys
 
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, check_files
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Checked, check_files
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import beta_option, names_option, scoring_options, svmlight_options
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.swapped import check_not_swapped
 from nbsvm_cli.core import progress
+from nbsvm_cli.core.options import Whole
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.evaluation.metrics import Agreement
 from nbsvm_cli.formats.files import is_stdout, write_lines
@@ -24,16 +25,16 @@ from nbsvm_cli.stages.scoring import Scorer
 @click.option(
     "-b",
     "probabilities",
-    type=click.IntRange(0, 1),
+    type=Checked(Whole(0, 1)),
     default=0,
     metavar="0|1",
-    help="With 1, add each class's probability; for logistic regression.",
+    help="With 1, add each class's probability. It needs a logistic regression model.",
 )
 @click.option("-q", "quiet", is_flag=True, help="Do not print the accuracy.")
 @click.option("--scores", is_flag=True, help="Add the decision values after tabs, as `blend` reads them.")
 @names_option
-@beta_option
 @scoring_options
+@beta_option
 @click.option("-o", "--output", type=OUTPUT, help="Write the labels to this file, in place of naming it as OUT.")
 @svmlight_options
 def command(

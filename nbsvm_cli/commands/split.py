@@ -1,13 +1,16 @@
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, NumberRange
-from nbsvm_cli.commands.options.common import seed_option, split_repeats_option, svmlight_options
+from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Checked, Command
+from nbsvm_cli.commands.options.common import seed_option, svmlight_options
+from nbsvm_cli.commands.options.declared import click_option
 from nbsvm_cli.commands.options.text import group_option, text_options
+from nbsvm_cli.core.options import Real, Whole
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.files import name_of, write_together
 from nbsvm_cli.stages.folds import deal_folds
 from nbsvm_cli.stages.splitter import Splitter
 from nbsvm_cli.stages.splitting import read_records
+from nbsvm_cli.text.options import SPLIT_REPEATS
 
 
 @click.command("split", cls=Command)
@@ -16,17 +19,18 @@ from nbsvm_cli.stages.splitting import read_records
 @click.argument("test", type=OUTPUT)
 @click.option(
     "--test-size",
-    type=NumberRange(0, 1, min_open=True, max_open=True),
+    type=Checked(Real(0, 1, above=True, below=True)),
+    metavar="X",
     help="The share of the rows that go to TEST.  [default: 0.2]",
 )
 @click.option(
-    "--folds", type=click.IntRange(2), metavar="K", help="Cut K folds, and write the one that --fold names as TEST."
+    "--folds", type=Checked(Whole(2)), metavar="K", help="Cut K folds, and write the one that --fold names as TEST."
 )
 @click.option(
-    "--fold", type=click.IntRange(0), metavar="I", help="With --folds K, the fold to write as TEST, from 1 to K."
+    "--fold", type=Checked(Whole(0)), metavar="I", help="With --folds K, the fold to write as TEST, from 1 to K."
 )
 @seed_option
-@split_repeats_option
+@click_option(SPLIT_REPEATS)
 @text_options
 @group_option
 @svmlight_options

@@ -2,27 +2,31 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.base import ALPHA, FRACTION, INPUT, OUTPUT, POSITIVE, refuse_given
+from nbsvm_cli.commands.options.base import ALPHA, FRACTION, INPUT, OUTPUT, POSITIVE, Checked, refuse_given
 from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import (
     json_option,
     output_option,
     scoring_options,
     seed_option,
-    split_repeats_option,
     svmlight_options,
     tag_option,
 )
+from nbsvm_cli.commands.options.declared import click_option
+from nbsvm_cli.commands.options.help import option
 from nbsvm_cli.commands.options.loading import load_model
 from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
+from nbsvm_cli.core.options import Heading, Whole
 from nbsvm_cli.core.runner import Runner
 from nbsvm_cli.formats.files import write_lines, write_output
 from nbsvm_cli.formats.liblinear_model import SOLVER_NAMES, is_classifier
 from nbsvm_cli.formats.svmlight import SvmlightInput
 from nbsvm_cli.stages.sweep_report import GRID_COLUMNS, SweepReport, grid_rows, model_rows
 from nbsvm_cli.stages.sweeping import METHODS, METRICS, BetaSweep
+from nbsvm_cli.text.options import SPLIT_REPEATS
 
 MOST_STEPS = 10_000
+FOLDS = Heading("Cross-validating, with --folds")
 
 
 class Numbers(click.ParamType):
@@ -59,40 +63,40 @@ class Numbers(click.ParamType):
     default="accuracy",
     help="The score. For f1 and auc, the larger of two labels is positive.  [default: accuracy]",
 )
-@click.option("--folds", type=click.IntRange(2), metavar="K", help="Train and test in K folds, in place of MODEL.")
 @click.option(
-    "--alphas", type=Numbers(ALPHA), default="1", help="With --folds, the smoothing counts to try.  [default: 1]"
+    "--folds", type=Checked(Whole(2)), metavar="K", help="Cross-validate in K folds, in place of scoring a MODEL."
 )
-@click.option(
-    "--costs", type=Numbers(POSITIVE), default="1", help="With --folds, the SVM's costs to try.  [default: 1]"
-)
-@click.option(
+@click.option("--plot", type=OUTPUT, help="Draw the score against beta, as .png, .svg or .pdf.")
+@click.option("--best", type=OUTPUT, help="Write the best setting here, as NAME=VALUE lines for make or a shell.")
+@tag_option("beta", "accuracy", "correct", "rows")
+@json_option
+@output_option
+@scoring_options
+@option("--alphas", type=Numbers(ALPHA), default="1", heading=FOLDS, help="The smoothing counts to try.  [default: 1]")
+@option("--costs", type=Numbers(POSITIVE), default="1", heading=FOLDS, help="The SVM's costs to try.  [default: 1]")
+@option(
     "--method",
     type=click.Choice(METHODS),
     default="nbsvm",
-    help="With --folds, what to train: NBSVM, multinomial Naive Bayes, or a plain SVM.  [default: nbsvm]",
+    heading=FOLDS,
+    help="What to train: NBSVM, multinomial Naive Bayes, or a plain SVM.  [default: nbsvm]",
 )
-@click.option("--baseline", is_flag=True, help="With --folds, add rows for the other two methods.")
-@click.option("--best", type=OUTPUT, help="Write the best setting here, as NAME=VALUE lines for make or a shell.")
-@click.option("--answers", type=OUTPUT, help="With --folds, write each row's held-out answer at the best setting here.")
-@click.option("--scores", is_flag=True, help="With --answers, add the decision values, as `predict --scores` does.")
-@click.option(
+@option("--baseline", is_flag=True, heading=FOLDS, help="Also score the methods that --method does not name.")
+@option("--answers", type=OUTPUT, heading=FOLDS, help="Write each row's held-out answer at the best setting here.")
+@option("--scores", is_flag=True, heading=FOLDS, help="Add the decision values to --answers, for `blend`.")
+@option(
     "--repeats",
-    type=click.IntRange(1),
+    type=Checked(Whole(1)),
     default=1,
     metavar="N",
-    help="With --folds, deal them N times, each with the next seed.",
+    heading=FOLDS,
+    help="Cross-validate N times, each with the next seed.",
 )
+@click_option(SPLIT_REPEATS, heading=FOLDS)
 @seed_option
-@split_repeats_option
 @solver_option(filter(is_classifier, SOLVER_NAMES))
 @tolerance_option
 @bias_option
-@scoring_options
-@tag_option("beta", "accuracy", "correct", "rows")
-@click.option("--plot", type=OUTPUT, help="Draw the metric against beta, as .png, .svg or .pdf.")
-@json_option
-@output_option
 @svmlight_options
 def command(
     data: tuple[str, ...],

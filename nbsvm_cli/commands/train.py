@@ -5,12 +5,14 @@ from typing import Any
 
 import click
 
-from nbsvm_cli.commands.options.base import ALPHA, INPUT, OUTPUT, POSITIVE, NumberRange, check_files, refuse_given
+from nbsvm_cli.commands.options.base import ALPHA, INPUT, OUTPUT, POSITIVE, Checked, check_files, refuse_given
 from nbsvm_cli.commands.options.cluster import ClusterCommand
-from nbsvm_cli.commands.options.common import lcr_option, scaling_options, svmlight_options
+from nbsvm_cli.commands.options.common import NBSVM, lcr_option, scaling_options, svmlight_options
+from nbsvm_cli.commands.options.help import option
 from nbsvm_cli.commands.options.loading import check_norm_has_ratios
-from nbsvm_cli.commands.options.solver import bias_option, solver_option, tolerance_option
+from nbsvm_cli.commands.options.solver import SOLVER, bias_option, solver_option, tolerance_option
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
+from nbsvm_cli.core.options import Heading, Real, Whole
 from nbsvm_cli.errors import NbsvmError
 from nbsvm_cli.formats.files import write_lines, write_output
 from nbsvm_cli.formats.liblinear_model import SOLVER_NAMES, format_model
@@ -21,6 +23,8 @@ from nbsvm_cli.stages.liblinear import SolverSettings, check_settings
 from nbsvm_cli.stages.naive_bayes import train_naive_bayes
 from nbsvm_cli.stages.runner import StageRunner
 from nbsvm_cli.weighting.ratios import Scaling
+
+RARE_FLAGS = Heading("liblinear's other flags", rare=True)
 
 
 class TrainCommand(ClusterCommand):
@@ -42,40 +46,55 @@ class TrainCommand(ClusterCommand):
     metavar="COST",
     help="The cost C of a training error; lower regularises more.  [default: 1]",
 )
-@click.option(
+@option(
     "-p",
     "tube",
-    type=NumberRange(0, MAX_MAGNITUDE),
+    type=Checked(Real(0, MAX_MAGNITUDE)),
     metavar="EPSILON",
+    heading=RARE_FLAGS,
     help="For regression, the error that costs nothing.  [default: 0.1]",
 )
-@click.option(
+@option(
     "-n",
     "nu",
-    type=NumberRange(0, 1, min_open=True, max_open=True),
+    type=Checked(Real(0, 1, above=True, below=True)),
     default=0.5,
     metavar="NU",
+    heading=RARE_FLAGS,
     help="For -s 21, about the share of rows to call outliers.  [default: 0.5]",
 )
 @tolerance_option
 @bias_option
-@click.option("-R", "free_bias", is_flag=True, help="Do not regularise the bias. Needs -B 1 and -s 0, 2, 5, 6 or 11.")
-@click.option(
+@option(
+    "-R",
+    "free_bias",
+    is_flag=True,
+    heading=RARE_FLAGS,
+    help="Do not regularise the bias. Needs -B 1 and -s 0, 2, 5, 6 or 11.",
+)
+@option(
     "-w",
     "class_weights",
-    type=(click.IntRange(-(2**31), 2**31 - 1), NumberRange(1e-9, 1e9)),
+    type=(Checked(Whole(-(2**31), 2**31 - 1)), Checked(Real(1e-9, 1e9))),
     multiple=True,
     metavar="LABEL WEIGHT",
-    help="Multiply C for one class. The label may be glued on: -w1 2.",
+    heading=SOLVER,
+    help="Multiply the cost of one class's errors, as in -w1 2.",
 )
-@click.option("-v", "folds", type=click.IntRange(2), metavar="N", help="Cross-validate in N folds; write no model.")
-@click.option("-C", "search", is_flag=True, help="Search for C (-s 0, 2) or C and p (-s 11); write no model.")
+@click.option("-v", "folds", type=Checked(Whole(2)), metavar="N", help="Cross-validate in N folds, and write no model.")
+@option(
+    "-C",
+    "search",
+    is_flag=True,
+    heading=RARE_FLAGS,
+    help="Search for the best -c (with -s 0 or 2), or -c and -p (with -s 11), and write no model.",
+)
 @click.option("-q", "quiet", is_flag=True, help="Hide the solver's progress and warnings.")
 @lcr_option
-@scaling_options("after")
+@scaling_options("after", NBSVM)
 @click.option("--mnb", is_flag=True, help="Train multinomial Naive Bayes on the rows' values, in place of an SVM.")
 @click.option("--alpha", type=ALPHA, help="With --mnb, what is added to every count.  [default: 1]")
-@click.option("-o", "--output", type=OUTPUT, help="The same as MODEL.")
+@click.option("-o", "--output", type=OUTPUT, help="Write the model to this file, in place of naming it as MODEL.")
 @svmlight_options
 def command(
     data: tuple[str, ...],

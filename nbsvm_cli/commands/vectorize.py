@@ -8,6 +8,7 @@ from nbsvm_cli.commands.options.cluster import ClusterCommand
 from nbsvm_cli.commands.options.common import inputs_argument, output_option, threads_option
 from nbsvm_cli.commands.options.declared import click_options
 from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.options import Heading, under
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.stages.runner import StageRunner
@@ -27,7 +28,7 @@ from nbsvm_cli.text.options import CHARS, MAX_FEATURES, MIN_DF, NGRAMS, TOKENS, 
 @click.option(
     "--encoder", metavar="NAME", help="Write this sentence encoder's vectors: a Hugging Face name or a folder."
 )
-@click_options([TOKENS, NGRAMS, CHARS, MIN_DF, MAX_FEATURES])
+@click_options(under(Heading("N-grams"), NGRAMS, CHARS, MIN_DF, MAX_FEATURES, TOKENS))
 @text_options
 @output_option
 @threads_option

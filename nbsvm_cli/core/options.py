@@ -95,6 +95,16 @@ class InputFile(Name):
     """A file to read, which a command looks for before it starts work."""
 
 
+class Heading(NamedTuple):
+    """A group of options in a command's help. `--help` only names the options of a `rare` one."""
+
+    title: str
+    rare: bool = False
+
+
+COMMON, GENERAL = Heading("Options"), Heading("General")  # the first group and the last
+
+
 class Option(NamedTuple):
     """`name` is the parameter's: min_df for --min-df. `default` is only shown; an option left out is None."""
 
@@ -104,6 +114,7 @@ class Option(NamedTuple):
     default: object = None
     aliases: tuple[str, ...] = ()
     repeatable: bool = False
+    heading: Heading = COMMON
 
     def check(self, value: Any) -> Any:
         try:
@@ -115,7 +126,12 @@ class Option(NamedTuple):
 
 
 FRACTION = Real(0, 1)
-SEED = Option("seed", Whole(0, 2**32 - 1), "Seed for the shuffling.", 0)
+SEED = Option("seed", Whole(0, 2**32 - 1), "Seed for shuffling the rows.", 0, heading=GENERAL)
+THREADS = Option("threads", Whole(1, 1024), "Use this many cores.", "all", heading=GENERAL)
+
+
+def under(heading: Heading, *options: Option) -> tuple[Option, ...]:
+    return tuple(option._replace(heading=heading) for option in options)
 
 
 def flag(name: str) -> str:

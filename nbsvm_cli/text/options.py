@@ -21,13 +21,20 @@ class Lengths(NamedTuple):
 
 
 TOKENS = Option(
-    "tokens", Choice(MODES), "word: lower-case words and punctuation. space: cut at whitespace only. ja: MeCab.", "word"
+    "tokens",
+    Choice(MODES),
+    "Cut text into lower-case words and punctuation (word), at whitespace only (space), or into Japanese words (ja).",
+    "word",
 )
-NGRAMS = Option("ngrams", Whole(0, LONGEST), "Word n-grams of 1 to N words; 0 with --chars for none.", 1)
+NGRAMS = Option("ngrams", Whole(0, LONGEST), "Use n-grams of 1 to N words. Give 0 to use only --chars.", 1)
 CHARS = Option("chars", Lengths(), "Add character n-grams of these lengths, such as 3:5.")
-MIN_DF = Option("min_df", Whole(0), "Keep n-grams that N documents hold.", 1)
+MIN_DF = Option("min_df", Whole(0), "Keep only n-grams that are in at least N rows.", 1)
 MAX_FEATURES = Option("max_features", Whole(1), "Keep at most N n-grams.")
-SPLIT_REPEATS = Option("split_repeats", Flag(), "Treat repeated texts as separate rows, as the papers' protocol does.")
+SPLIT_REPEATS = Option(
+    "split_repeats",
+    Flag(),
+    "Treat repeated rows as separate, as most papers do. A copy of a held-out row may then be trained on.",
+)
 
 
 def check_some_ngrams(ngrams: int | None, chars: tuple[int, int] | None) -> None:

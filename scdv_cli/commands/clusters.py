@@ -1,7 +1,8 @@
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, Command
+from nbsvm_cli.commands.options.base import INPUT, Checked, Command
 from nbsvm_cli.commands.options.common import output_option
+from nbsvm_cli.core.options import Whole
 from nbsvm_cli.formats.files import write_lines
 from scdv_cli.clusters import cluster_table
 from scdv_cli.importance_file import read_importances
@@ -18,7 +19,7 @@ from scdv_cli.loading import load
 @click.option("--zero-based", is_flag=True, help="The importance lines number the features from 0.")
 @click.option(
     "--top",
-    type=click.IntRange(1, 10**9),
+    type=Checked(Whole(1, 10**9)),
     default=10,
     metavar="N",
     help="List N words for each cluster.  [default: 10]",

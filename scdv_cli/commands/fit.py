@@ -7,12 +7,13 @@ import click
 from nbsvm_cli.commands.options.base import OUTPUT, Command
 from nbsvm_cli.commands.options.common import inputs_argument, threads_option
 from nbsvm_cli.commands.options.declared import click_options
-from nbsvm_cli.commands.options.text import text_options, tokens_option
+from nbsvm_cli.commands.options.text import text_options
 from nbsvm_cli.core.options import SEED
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.documents.records import Labels
 from nbsvm_cli.text.labels import Classes
+from nbsvm_cli.text.options import TOKENS
 from scdv_cli.model import save_model
 from scdv_cli.pipeline import corpus_of, fit_on_corpus
 from scdv_cli.settings import OPTIONS
@@ -22,8 +23,7 @@ from scdv_cli.settings import OPTIONS
 @inputs_argument("text")
 @click.option("-o", "--output", type=OUTPUT, required=True, help="Write the model to this file.")
 @click.option("--save-vectors", type=OUTPUT, help="Save the word vectors: as text, or in binary if named .bin.")
-@tokens_option
-@click_options([*OPTIONS, SEED._replace(help="Seed for the word vectors and the mixture.")])
+@click_options([*OPTIONS, TOKENS, SEED._replace(help="Seed for the word vectors and their clusters.")])
 @text_options
 @threads_option
 def command(

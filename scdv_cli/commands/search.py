@@ -1,8 +1,9 @@
 import click
 
-from nbsvm_cli.commands.options.base import INPUT, Command
+from nbsvm_cli.commands.options.base import INPUT, Checked, Command
 from nbsvm_cli.commands.options.common import output_option, svmlight_options
 from nbsvm_cli.commands.options.text import text_options
+from nbsvm_cli.core.options import Whole
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.files import write_lines
@@ -17,7 +18,7 @@ from scdv_cli.search import search_table
 @click.argument("queries", type=INPUT, default="-")
 @click.option(
     "--top",
-    type=click.IntRange(1, 10**9),
+    type=Checked(Whole(1, 10**9)),
     default=10,
     metavar="N",
     help="List the N nearest rows for each query.  [default: 10]",

@@ -35,7 +35,7 @@ KINDS = {
     "encoder": Registration(
         f"{_HERE}.encoder:EncoderFeatures",
         f"{_HERE}.encoder_member:EncoderMember",
-        (Option("encoder", Name(), "Add this sentence encoder: a Hugging Face model in ONNX form, or a folder."),),
+        (Option("encoder", Name(), "Add a pretrained sentence encoder: a Hugging Face name, or a folder."),),
         settings={"beta": 0.5},
         is_slow=True,
     ),

@@ -12,6 +12,7 @@ import click
 from click.core import ParameterSource
 from click.shell_completion import CompletionItem
 
+from nbsvm_cli.commands.options.help import HeadedCommand
 from nbsvm_cli.commands.streams import outlive_stdout
 from nbsvm_cli.core import options
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
@@ -30,25 +31,24 @@ class FileName(click.ParamType):
 INPUT, OUTPUT = FileName(), FileName()
 
 
-class NumberRange(click.FloatRange):
-    """A float in a range, checked as Python's options are. Unlike click's own, it refuses NaN and infinity."""
+class Checked(click.ParamType):
+    """Values that are checked as Python's options are. Unlike click's ranges, these refuse NaN and infinity."""
 
-    name = "number"
+    def __init__(self, values: options.Values) -> None:
+        self._values, self.name = values, values.metavar
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        assert self.min is not None and self.max is not None
         try:
-            return options.Real(self.min, self.max, above=self.min_open, below=self.max_open).check(value)
+            return self._values.check(value)
         except ValueError as error:
             self.fail(str(error), param, ctx)
 
 
-POSITIVE = NumberRange(1e-30, MAX_MAGNITUDE)
-FRACTION = NumberRange(options.FRACTION.low, options.FRACTION.high)
-ALPHA = NumberRange(ALPHAS.low, ALPHAS.high)
+POSITIVE = Checked(options.Real(1e-30, MAX_MAGNITUDE))
+FRACTION, ALPHA = Checked(options.FRACTION), Checked(ALPHAS)
 
 
-class Command(click.Command):
+class Command(HeadedCommand):
     """Checks its INPUT and OUTPUT parameters before it runs."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

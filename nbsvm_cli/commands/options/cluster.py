@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from nbsvm_cli.commands.options.base import INPUT, OUTPUT, Command, check_files
+from nbsvm_cli.commands.options.help import HeadedOption
+from nbsvm_cli.core.options import GENERAL
 from nbsvm_cli.errors import InputError, NbsvmError, import_extra
 from nbsvm_cli.formats.files import open_input, reading
 from nbsvm_cli.stages.runner import StageRunner
@@ -18,8 +20,8 @@ class ClusterCommand(Command):
 
     def __init__(self, *args: Any, **settings: Any) -> None:
         super().__init__(*args, **settings)
-        explanation = "Work on a Dask cluster; `local` starts one. Inputs may then be quoted globs."
-        self.params.append(click.Option(["--scheduler"], metavar="ADDRESS", help=explanation))
+        explanation = "Work on this Dask cluster, or start one with `local`. An input can then be a quoted glob."
+        self.params.append(HeadedOption(["--scheduler"], metavar="ADDRESS", heading=GENERAL, help=explanation))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.allow_extra_args = any(word.partition("=")[0] == "--scheduler" for word in args)

@@ -15,8 +15,8 @@ def fit_options(function: Callable[..., Any]) -> Callable[..., Any]:
     @click_options(options)
     @functools.wraps(function)
     def gather(**given: Any) -> Any:
-        own = {option.name: given.pop(option.name) for option in options}
-        plan, reading = plan_and_reading(own, given.pop("reading"))
+        training = {option.name: given.pop(option.name) for option in options}
+        plan, reading = plan_and_reading(training, given.pop("reading"))
         return function(plan=plan, reading=reading, **given)
 
     return gather

@@ -6,7 +6,8 @@ import click
 
 from nbsvm_cli.classifier.judging import Listed, listing
 from nbsvm_cli.commands.options.base import OUTPUT
-from nbsvm_cli.commands.options.common import json_option, positive_option, tag_option, together
+from nbsvm_cli.commands.options.common import json_option, positive_option, tag_option
+from nbsvm_cli.commands.options.declared import together
 from nbsvm_cli.evaluation.report import JSON_KEYS
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.writing import write_table
@@ -16,7 +17,7 @@ report_options = together(
     click.option(
         "--predictions",
         type=OUTPUT,
-        help="Write each row's answer to this file, the likeliest to be mislabelled first.",
+        help="Write each row's answer to this file, starting with the rows most likely to be mislabelled.",
     ),
     positive_option,
     tag_option(*JSON_KEYS),

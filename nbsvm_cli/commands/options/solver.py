@@ -4,30 +4,40 @@ from collections.abc import Iterable
 
 import click
 
-from nbsvm_cli.commands.options.base import POSITIVE, NumberRange
-from nbsvm_cli.commands.options.common import Decorator
+from nbsvm_cli.commands.options.base import POSITIVE, Checked
+from nbsvm_cli.commands.options.help import Decorator, option
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
+from nbsvm_cli.core.options import Heading, Real
+
+SOLVER = Heading("liblinear's solver")
 
 
 def solver_option(solvers: Iterable[int]) -> Decorator:
     kind = click.Choice(list(solvers))
-    return click.option(
+    return option(
         "-s",
         "solver",
         type=kind,
         metavar="TYPE",
-        help="liblinear's solver, by its number in `train --help`.  [default: 1]",
+        heading=SOLVER,
+        help="The solver, by its number in `train --help`.  [default: 1]",
     )
 
 
-tolerance_option = click.option(
-    "-e", "tolerance", type=POSITIVE, metavar="EPSILON", help="The stopping tolerance.  [default: by solver]"
+tolerance_option = option(
+    "-e",
+    "tolerance",
+    type=POSITIVE,
+    metavar="EPSILON",
+    heading=SOLVER,
+    help="The solver's stopping tolerance.  [default: by solver]",
 )
-bias_option = click.option(
+bias_option = option(
     "-B",
     "bias",
-    type=NumberRange(-MAX_MAGNITUDE, MAX_MAGNITUDE),
+    type=Checked(Real(-MAX_MAGNITUDE, MAX_MAGNITUDE)),
     default=-1.0,
     metavar="BIAS",
+    heading=SOLVER,
     help="If 0 or more, learn a bias, through a constant feature of this value.  [default: -1]",
 )

@@ -69,7 +69,7 @@ def test_a_liblinear_model_shows_how_its_rows_were_scaled(nbsvm, cases):
     def recorded(*training):
         nbsvm("train", *training, "-o", "model")
         shown = json.loads(nbsvm("info", "model", "--json"))
-        return [shown[key] for key in ("method", "scaled_by", "norm", "keep_values")]
+        return [shown.get(key) for key in ("method", "scaled_by", "norm", "keep_values")]
 
     rows = cases / "clean.svm"
     nbsvm("calc-lcr", 1, rows, "-o", "lcr")
