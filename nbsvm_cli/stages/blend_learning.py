@@ -8,10 +8,9 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.evaluation.answer_key import AnswerKey
-from nbsvm_cli.evaluation.significance import mcnemar
 from nbsvm_cli.formats.files import Input, name_of
 from nbsvm_cli.formats.score_file import Scores
-from nbsvm_cli.stages.blending import BlendWeights, ScoreStack, decided, joined, read_stacks
+from nbsvm_cli.stages.blending import BlendWeights, ScoreStack, decided, joined, read_stacks, damped
 
 # (scores (n_systems, n_rows, n_columns), each row's class) -> (a slope for each system, an offset for each column)
 Regression = Callable[[Array, Array], tuple[Array, Array]]
@@ -46,10 +45,8 @@ class LabelledScores:
             raise InputError(
                 self._name, None, "learning needs a few rows each of two classes. Give more, or --weights."
             )
-        values, truth = self._stack.values[:, rows], self._truth[rows]
-        slopes, offsets = self._regression(values, truth)
-        if _cost_accuracy(offsets, np.tensordot(slopes, values, 1), truth):
-            offsets = np.zeros_like(offsets)
+        values = self._stack.values[:, rows]
+        slopes, offsets = self._regression(values if self._stack.is_binary else damped(values), self._truth[rows])
         by_class = [0.0, *offsets.tolist()] if self._stack.is_binary else offsets.tolist()
         return BlendWeights(slopes, dict(zip(self._stack.classes, by_class, strict=True)))
 
@@ -64,16 +61,6 @@ class LabelledScores:
             total[rows] = weights.summed(ScoreStack(classes, (), values[:, rows]))[1]
             slopes.append(weights.slopes)
         return decided(classes, total, first_answers), np.mean(slopes, axis=0)
-
-
-def _cost_accuracy(offsets: Array, total: Array, truth: Array) -> bool:
-    """Say whether the offsets lose significantly more rows than they gain, as they can if scores are heavy-tailed."""
-    before, after = (
-        (scores[:, 0] > 0 if scores.shape[1] == 1 else scores.argmax(axis=1)) == truth
-        for scores in (total, total + offsets)
-    )
-    lost, gained = int((before & ~after).sum()), int((after & ~before).sum())
-    return lost > gained and mcnemar(lost, gained) < 0.05
 
 
 def _with_both_classes(stack: ScoreStack, key: AnswerKey) -> tuple[bytes, ...]:

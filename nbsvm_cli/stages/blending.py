@@ -37,7 +37,10 @@ class ScoreStack(NamedTuple):
 
 
 class BlendWeights(NamedTuple):
-    """A weight for each system. Learnt weights also have an offset for each class; of two, the first has 0."""
+    """A weight for each system. Learnt weights also have an offset for each class; of two, the first has 0.
+
+    With more than two classes, learnt weights are for `damped` scores.
+    """
 
     slopes: Array
     offsets: Mapping[bytes, float] = {}
@@ -53,8 +56,10 @@ class BlendWeights(NamedTuple):
         if self.offsets and not self.offsets.keys() & stack.classes:
             raise NbsvmError(f"the validation scores are for other classes than those to be blended. {SAME_NAMES}")
         classes = _union([tuple(self.offsets), stack.classes])
-        offsets = [self.offsets.get(label, 0) for label in classes]
-        return classes, self._sum(stack.widened(classes)) + offsets
+        values = stack.widened(classes)
+        if not self.offsets:
+            return classes, self._sum(values)
+        return classes, self._sum(damped(values)) + [self.offsets.get(label, 0) for label in classes]
 
     def _sum(self, values: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -62,6 +67,16 @@ class BlendWeights(NamedTuple):
         if not np.isfinite(total).all():
             raise NbsvmError("the sum of the scores overflows. Give smaller --weights.")
         return total
+
+
+def damped(values: Array) -> Array:
+    """Centre each system's scores for a row, and divide them by the square root of their standard deviation.
+
+    Scores can grow with a text's length, and then the offsets would overrule those of short texts. Dividing by the
+    whole deviation would also hide how sure a system is.
+    """
+    centred = values - values.mean(axis=2, keepdims=True)
+    return centred / np.sqrt(centred.std(axis=2, keepdims=True) + 1e-12)
 
 
 def decided(classes: tuple[bytes, ...], values: Array, fallback: Sequence[bytes]) -> Scores:

@@ -36,7 +36,7 @@ def test_files_of_many_blocks_stay_in_step(nbsvm):
 
 
 @pytest.mark.parametrize("solver", [1, 4])
-@pytest.mark.parametrize("labels", [["a,b", "c\\", "#d e"], ["no", "yes"]])
+@pytest.mark.parametrize("labels", [["a,b", "c\\", "#d %e"], ["no", "100%"]])
 def test_a_system_blended_with_itself_keeps_its_answers(labels, solver, nbsvm):
     Path("text.tsv").write_text("".join(f"{label}\tword{n} {row}\n" for row in "pqr" for n, label in enumerate(labels)))
     nbsvm("vectorize", "text.tsv", "--save-vocab", "vocab", "-o", "data")
@@ -137,8 +137,10 @@ def test_rows_that_cannot_be_learnt_from_are_refused(data, options, cause, nbsvm
     assert cause in nbsvm.fails("blend", *write(a="1 1\n0 -1\n"), "--learn", "data", *options)
 
 
-def test_offsets_that_would_cost_accuracy_are_dropped(nbsvm):
-    """The system is always right, but so narrowly on the rare class that the least log loss would give that up."""
-    Path("data").write_text(("0 1:1\n" * 9 + "1 1:1\n") * 30)
-    files = write(a=("0 -0.01\n" * 8 + "0 -100\n" + "1 0.01\n") * 30)
-    assert accuracy(nbsvm, nbsvm("blend", *files, "--learn", "data"), "data") == 1
+def test_learnt_offsets_do_not_overrule_rows_with_small_scores(nbsvm):
+    """The system is always right, but on the rare classes its scores are small, as they are for short texts."""
+    Path("data").write_text(("0 1:1\n" * 8 + "1 1:1\n2 1:1\n") * 30)
+    rows = ["0 .01 0 0"] * 7 + ["0 100 0 0", "1 0 .01 0", "2 0 0 .01"]
+    files = write(a="".join(f"{row} #0,1,2\n" for row in rows) * 30)
+    for options in ([], ["--validation", "a"]):
+        assert accuracy(nbsvm, nbsvm("blend", *files, "--learn", "data", *options), "data") == 1
