@@ -10,7 +10,7 @@ from cython import bint, double, longdouble, longlong, p_const_uchar, uchar, ulo
 from cython.cimports.libc.float import LDBL_MANT_DIG
 from cython.cimports.libc.math import isfinite
 from cython.cimports.libc.stdlib import strtod
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memchr, memcpy, memset
 from cython.cimports.nbsvm_cli.core._cpu import trailing_zeros
 
 MARK_BITS = cython.declare(cython.const[cython.int], 12)
@@ -310,3 +310,21 @@ def table(block: cython.const[uchar][::1], width: longlong) -> tuple:
                 rows += 1
             at = next_line(field, end)
     return numbers[:rows], lines[:rows], line, field - start if at == cython.NULL else -1
+
+
+def first_cells(block: bytes) -> tuple:
+    """Return each line's text before its first tab, and the block with spaces in place of that text."""
+    cells, blanked = [], bytearray(block)
+    at: cython.p_char = blanked
+    end: cython.p_char = at + len(block)
+    while at < end:
+        line_end = cython.cast(cython.p_char, memchr(at, 10, end - at))
+        if line_end == cython.NULL:
+            raise ValueError("a block must end with a line break")
+        size: cython.Py_ssize_t = 0
+        while at + size < line_end and at[size] != 9:
+            size += 1
+        cells.append(at[:size])
+        memset(at, 32, size)
+        at = line_end + 1
+    return cells, bytes(blanked)

@@ -13,6 +13,7 @@ import numpy as np
 
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import InputError, quote
+from nbsvm_cli.formats import _parse
 from nbsvm_cli.formats.fields import format_table, read_table
 from nbsvm_cli.formats.files import Input, line_too_long, name_of, read_blocks
 
@@ -46,10 +47,11 @@ def line_end(classes: Sequence[bytes]) -> bytes:
 
 def format_answers(answers: Iterable[bytes], values: Array, *, digits: int = 17, end: bytes = b"\n") -> bytes:
     """Return a line for each answer, with its row of the values."""
-    if values.size:
-        numbers = bytes(format_table(values, digits=digits, separator="\t")).split(b"\n")
-        answers = map(b"\t".join, zip(answers, numbers, strict=False))
-    return end.join(answers) + end
+    if not values.size:
+        return end.join(answers) + end
+    start = b"%b\t"  # filling in one template is much quicker than joining each line
+    numbers = format_table(values, digits=digits, separator="\t", end=end.replace(b"%", b"%%") + start)
+    return (start + numbers[: -len(start)]) % tuple(answers)
 
 
 def read_scores(source: Input) -> Iterator[Scores]:
@@ -60,27 +62,29 @@ def read_scores(source: Input) -> Iterator[Scores]:
             raise line_too_long(name, lines_before + 1)
         if b"\r" in block:
             block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        cells = re.split(rb"\n([^\t\n]*)", b"\n" + block[:-1])
-        answers, rests, start = cells[1::2], cells[2::2], 0
-        for names, run in groupby(rests, _column_names) if b"\t#" in block else [(b"", iter(rests))]:
-            lines = list(run)
-            if scores := _parse_run(name, lines_before + start, names, answers[start : start + len(lines)], lines):
+        for names, lines in _runs(block):
+            answers, numbers = _parse.first_cells(lines)
+            if scores := _parse_run(name, lines_before, names, answers, numbers):
                 yield scores
-            start += len(lines)
-        lines_before += start
+            lines_before += len(answers)
 
 
-def _column_names(line: bytes) -> bytes:
-    return line.partition(b"\t#")[2].rstrip()
+def _runs(block: bytes) -> list[tuple[bytes, bytes]]:
+    """Return the column names and the text of each run of lines that end in the same names."""
+    if b"#" not in block:
+        return [(b"", block)]
+    runs = groupby(block.splitlines(keepends=True), lambda line: line.partition(b"\t#")[2].rstrip())
+    return [(names, b"".join(lines)) for names, lines in runs]
 
 
-def _parse_run(name: str, lines_before: int, names: bytes, answers: list[bytes], rests: list[bytes]) -> Scores | None:
-    """Read lines that end in the same column names. `rests` are the lines without their answers."""
+def _parse_run(name: str, lines_before: int, names: bytes, answers: list[bytes], numbers: bytes) -> Scores | None:
+    """Read lines that end in the same column names. `numbers` is their text without their answers."""
     classes = tuple(re.sub(rb"\\(.)", rb"\1", label) for label in re.findall(rb"(?:\\.|[^,\\])+", names))
-    width = len(classes) or len(next(filter(bytes.strip, rests), b"0").split())  # 2 for two classes under `train -s 4`
+    first_row = numbers.lstrip().partition(b"\n")[0]
+    width = len(classes) or len(first_row.split()) or 1  # 2 for two classes under `train -s 4`
     if not classes and width > 2:
         raise InputError(name, lines_before + 1, f"its scores do not say which class they are. {ADVICE}")
-    ((values, lines),) = read_table(name, [b"\n".join(rests) + b"\n"], width, 1, lines_before)
+    ((values, lines),) = read_table(name, [numbers], width, 1, lines_before)
     if len(values) < len(answers):
         has_scores = np.isin(np.arange(len(answers)), lines - lines_before - 1)
         for row in np.flatnonzero(~has_scores).tolist():
