@@ -107,8 +107,10 @@ def command(
     if model is not None:
         check_not_swapped(model, data[0], model_first=True)
     if model is None:
-        if lcr or norm or beta is not None or min_score or predictions:
-            raise click.UsageError("--lcr, --norm, --beta, --min-score and --predictions need a MODEL, not --answers.")
+        if lcr or norm or keep_values or beta is not None or min_score or predictions:
+            raise click.UsageError(
+                "--lcr, --norm, --keep-values, --beta, --min-score and --predictions need a MODEL, not --answers."
+            )
         report = _answers_report(answers, data, reading, names, positive, threads)
     elif is_container(source := rereadable(model)):
         if names or lcr or norm or keep_values or zero_based or beta is not None:
