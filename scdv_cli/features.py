@@ -6,8 +6,10 @@ from typing import Self
 import numpy as np
 
 from nbsvm_cli.classifier.features.member import Contribution, Json, Stored
-from nbsvm_cli.classifier.features.rows import RowFeatures
-from nbsvm_cli.classifier.recipe import Recipe
+from nbsvm_cli.classifier.features.protocol import Context
+from nbsvm_cli.classifier.features.rows import RowFeatures, RowMatrix
+from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
+from nbsvm_cli.classifier.training.task import Task
 from nbsvm_cli.classifier.weights import ClassWeights, strongest_entries
 from nbsvm_cli.core.rows import Array, Rows
 from scdv_cli.model import Model
@@ -20,13 +22,23 @@ class ScdvFeatures(RowFeatures):
         self.model = model
 
     @classmethod
+    def extract(
+        cls, texts: Sequence[str], task: Task, members: Sequence[MemberSettings], context: Context
+    ) -> RowMatrix:
+        """Pass the training file's name on to `fit`, for its messages."""
+        recipe = context.recipe._replace(kind_options={**context.recipe.kind_options, "file_name": task.name})
+        return super().extract(texts, task, members, context._replace(recipe=recipe))
+
+    @classmethod
     def fit(cls, texts: Sequence[str], recipe: Recipe, threads: int) -> Self:
+        from scdv_cli.corpus import UNNAMED
         from scdv_cli.pipeline import fit_on_texts
         from scdv_cli.settings import OPTIONS
 
         given = {"min_df": recipe.min_df, **recipe.kind_options}
         options = {option.name: given[option.name] for option in OPTIONS if given.get(option.name) is not None}
-        return cls(fit_on_texts(texts, options | {"tokens": recipe.tokens, "seed": recipe.seed}, threads))
+        options |= {"tokens": recipe.tokens, "seed": recipe.seed}
+        return cls(fit_on_texts(texts, options, threads, str(given.get("file_name", UNNAMED))))
 
     @property
     def n_features(self) -> int:

@@ -12,21 +12,19 @@ from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
 from nbsvm_cli.formats.word_vectors import write_vectors
 from nbsvm_cli.text.tokens import batches
-from scdv_cli.corpus import UNNAMED, TokenCorpus
+from scdv_cli.corpus import TokenCorpus
 from scdv_cli.fitting import fit_model
 from scdv_cli.model import Model
 from scdv_cli.settings import TRAINING_ONLY, WORD2VEC_ONLY, settings_of
 from scdv_cli.word_vectors import word_vectors
 
 
-def fit_on_texts(
-    texts: Sequence[str], given: Mapping[str, Any], threads: int, reading: TextOptions | None = None
-) -> Model:
-    return fit_on_corpus(corpus_of(batches(texts), given, threads, reading or TextOptions()), given, threads)
+def fit_on_texts(texts: Sequence[str], given: Mapping[str, Any], threads: int, name: str) -> Model:
+    return fit_on_corpus(corpus_of(batches(texts), given, threads, TextOptions(), name), given, threads)
 
 
 def corpus_of(
-    texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions, name: str = UNNAMED
+    texts: Iterable[Sequence[str]], given: Mapping[str, Any], threads: int, reading: TextOptions, name: str
 ) -> TokenCorpus:
     """Tokenise batches of training text, which were read with `reading`, and then the unlabelled files."""
     _warn_of_idle_options(given, name)

@@ -29,7 +29,7 @@ class ScdvSettings(NamedTuple):
     epochs: int | None = None
     window: int = 30
     negative: int = 5
-    rate: float = 0.05
+    rate: float | None = None
     sample: float | None = None
     min_count: int | None = None
     punctuation: bool = False

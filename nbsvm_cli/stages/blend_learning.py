@@ -10,7 +10,7 @@ from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.evaluation.answer_key import AnswerKey
 from nbsvm_cli.formats.files import Input, name_of
 from nbsvm_cli.formats.score_file import Scores
-from nbsvm_cli.stages.blending import BlendWeights, ScoreStack, decided, joined, read_stacks, damped
+from nbsvm_cli.stages.blending import BlendWeights, ScoreStack, damped, decided, joined, read_stacks
 
 # (scores (n_systems, n_rows, n_columns), each row's class) -> (a slope for each system, an offset for each column)
 Regression = Callable[[Array, Array], tuple[Array, Array]]

@@ -28,4 +28,4 @@ def test_text_without_usable_words_is_refused(texts, given, message):
 
 @pytest.mark.parametrize(("common", "words"), [(90, "abc"), (4, "abcd")])
 def test_min_count_falls_until_85_percent_of_the_tokens_are_kept(common, words):
-    assert sorted(train(["a " * common + "b " * 5, "c c c d d e"]).words) == list(words)
+    assert sorted(train(["a " * common + "b " * 5, "c c c d d e"], architecture="svd").words) == list(words)

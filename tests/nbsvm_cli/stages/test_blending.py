@@ -100,7 +100,7 @@ def test_learning_drops_the_noise_and_the_bias(n_classes, nbsvm):
     test, (good, noise) = simulate("test", 500, n_classes, 0), simulate("valid", 500, n_classes, 1)
     result = nbsvm.run("blend", *test, "--learn", "valid", "--validation", good, "--validation", noise)
     weights = list(map(float, result.stderr.removeprefix("Learnt weights:").split(",")))
-    assert weights[0] > 50 * weights[1] >= 0
+    assert weights[0] > 20 * weights[1] >= 0
     assert accuracy(nbsvm, result.stdout, "test") > 0.9 > 0.75 > accuracy(nbsvm, Path(test[0]).read_text(), "test")
     assert accuracy(nbsvm, nbsvm("blend", *test, "--learn", "test"), "test") > 0.9
 

@@ -1,12 +1,15 @@
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 QUICK = ("--dim", 8, "--clusters", 3, "--epochs", 3, "--threads", 1)
 QUICK_SVD = ("--dim", 8, "--clusters", 3, "--architecture", "svd")
+needs_gensim = pytest.mark.skipif(not find_spec("gensim"), reason="needs gensim")
 
 
-@pytest.mark.parametrize("options", [(), ("--architecture", "svd")])
+@pytest.mark.parametrize("options", [pytest.param((), marks=needs_gensim), ("--architecture", "svd")])
 def test_defaults_classify_a_tiny_corpus_from_stdin(files, nbsvm, options):
     rows = (files / "train.tsv").read_text().splitlines(keepends=True)
     result = nbsvm.run("scdv-fit", "-o", "m", "--threads", 1, *options, input="".join(rows[:60]))
@@ -17,6 +20,14 @@ def test_defaults_classify_a_tiny_corpus_from_stdin(files, nbsvm, options):
     assert sum(row.startswith(answer) for row, answer in zip(rows[60:], answers, strict=True)) >= 27
 
 
+def test_only_word2vec_needs_gensim(files, nbsvm, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)
+    nbsvm("scdv-fit", "train.tsv", "-o", "a", *QUICK_SVD)
+    message = nbsvm.fails("scdv-fit", "train.tsv", "-o", "b")
+    assert "word2vec needs gensim" in message and "--architecture svd" in message
+
+
+@needs_gensim
 @pytest.mark.parametrize("architecture", ["cbow", "skipgram", "svd"])
 def test_a_seed_gives_one_model_on_any_number_of_threads(files, nbsvm, architecture):
     for name, seed, threads in (("a", 0, 1), ("b", 0, 3), ("c", 1, 1)):
@@ -25,13 +36,16 @@ def test_a_seed_gives_one_model_on_any_number_of_threads(files, nbsvm, architect
     assert (files / "a").read_bytes() == (files / "b").read_bytes() != (files / "c").read_bytes()
 
 
+@needs_gensim
 def test_fit_with_scdv_features_repeats_on_any_number_of_threads(files, nbsvm):
     for name, threads in (("a", 1), ("b", 3)):
         nbsvm("fit", "train.tsv", "--features", "scdv", "-o", name, "--dim", 8, "--clusters", 3, "--threads", threads)
     assert (files / "a").read_bytes() == (files / "b").read_bytes()
 
 
-@pytest.mark.parametrize(("name", "options"), [("saved.vec", QUICK), ("saved.bin", QUICK_SVD)])
+@pytest.mark.parametrize(
+    ("name", "options"), [pytest.param("saved.vec", QUICK, marks=needs_gensim), ("saved.bin", QUICK_SVD)]
+)
 def test_saved_vectors_give_the_same_model_on_any_thread_count(files, nbsvm, name, options):
     (files / "more.txt").write_text("galaxy moon\n" * 9)
     nbsvm("scdv-fit", "train.tsv", "-o", "a", "--save-vectors", name, "--unlabelled", "more.txt", *options)
@@ -40,6 +54,7 @@ def test_saved_vectors_give_the_same_model_on_any_thread_count(files, nbsvm, nam
     assert ":" in nbsvm("scdv-transform", "b", input="galaxy\n")
 
 
+@needs_gensim
 @pytest.mark.parametrize("preset", ["paper", "blog"])
 def test_presets_run(files, nbsvm, preset):
     nbsvm("scdv-fit", "train.tsv", "-o", "m", "--preset", preset, *QUICK)
@@ -85,7 +100,8 @@ def test_options_that_the_vectors_source_ignores_draw_a_warning(files, nbsvm, so
         ("--save-vectors no/such/folder", "folder does not exist"),
     ],
 )
-def test_refusal_names_the_cause_and_keeps_the_old_model(files, nbsvm, options, message):
+def test_refusal_names_the_cause_and_keeps_the_old_model(files, nbsvm, options, message, monkeypatch):
+    monkeypatch.setitem(sys.modules, "gensim.models", None)  # each refusal comes before the slow stage
     (files / "m").write_text("old")
     (files / "other.vec").write_text("zzz 1 2\n")
     (files / "latin1.txt").write_bytes(b"fine\ncaf\xe9\n")
@@ -101,3 +117,8 @@ def test_unlabelled_text_is_not_read_by_the_training_files_columns(nbsvm):
     nbsvm("scdv-fit", "train.csv", *columns, *files, *QUICK_SVD)
     words = {line.split()[0] for line in Path("w.vec").read_text().splitlines()[1:]}
     assert words == {"good", "bad", "film", "another", "line"}
+
+
+def test_a_warning_under_fit_names_the_training_file(files, nbsvm):
+    result = nbsvm.run("fit", "train.tsv", "--features", "scdv", "--architecture", "svd", "--dim", 8, "-o", "m")
+    assert "train.tsv: only 21 words have a vector" in result.stderr
