@@ -54,6 +54,7 @@ demo: $(if $(wildcard .venv/installed),install,.venv/installed-bare)
 
 docs: install
 	$(BIN)/python scripts/command_reference.py > docs/reference/commands.md
+	$(BIN)/python scripts/refresh_pages.py
 
 clean:
 	rm -rf .venv build dist *.egg-info

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-from benchmarks import classifier_cases, encoder_cases, report_cases, stage_cases
+from benchmarks import classifier_cases, encoder_cases, stage_cases
 from benchmarks.case import Case
 from benchmarks.inputs import MODELS, BaselineInputs, Inputs
 from benchmarks.timing import Bench, Figure
@@ -22,10 +22,8 @@ TABLES = {
     "labels": classifier_cases.many_labels,
     "encoder": encoder_cases.table,
     "python": classifier_cases.python,
-    "stages": stage_cases.two_classes,
-    "stages-multiclass": stage_cases.many_classes,
-    "reports": report_cases.table,
-    "start-up": lambda: [*classifier_cases.start_up(), *stage_cases.start_up()],
+    "stages": stage_cases.table,
+    "start-up": classifier_cases.start_up,
 }
 HEADER = ("command", "data", "peer", "nbsvm", "core-seconds", "the peer's", "ratio")
 SLOW_SECONDS = 3  # a peer that takes longer is not timed again
@@ -62,15 +60,12 @@ def shown(figure: Figure, times: int = 1) -> str:
 def measured_cells(bench: Bench, case: Case, seconds: float) -> list[str]:
     bench.measure(commands(case), seconds)
     ours, peer = bench.figures[case.command], case.peer
-    own_cells = [shown(ours), f"{ours.core_seconds:.1f}"]
+    our_cells = [shown(ours), f"{ours.core_seconds:.1f}"]
     if not peer:
-        return ["", *own_cells, "", ""]
-    theirs, name = bench.figures[peer.command], peer.name
-    if peer.remark:
-        bench.inputs.provide(peer.remark)
-        name += f": {bench.inputs.run(peer.remark).stdout.strip()}"
+        return ["", *our_cells, "", ""]
+    theirs = bench.figures[peer.command]
     ratio = theirs.seconds * peer.times / ours.seconds
-    return [name, *own_cells, shown(theirs, peer.times), f"{ratio:.{2 if ratio < 3 else 1}f}x"]
+    return [peer.name, *our_cells, shown(theirs, peer.times), f"{ratio:.{2 if ratio < 3 else 1}f}x"]
 
 
 def baseline_cell(baseline: Bench, case: Case, seconds: float) -> str:

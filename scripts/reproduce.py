@@ -5,13 +5,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from reproduction import accuracy, blog, dirty, encoder, many_labels, paper, robustness, sizes, stages, wrong_labels
+from reproduction import (
+    accuracy,
+    blog,
+    dirty,
+    encoder,
+    many_labels,
+    paper,
+    peer_times,
+    robustness,
+    sizes,
+    stages,
+    wrong_labels,
+)
 from reproduction.datasets import BENCHMARKS
 from reproduction.results import Results
 
 CORPORA = [*dict.fromkeys(benchmark.corpus for benchmark in BENCHMARKS), many_labels.CORPUS]
 # Each takes the corpora's folder, the chosen corpora and the results, and is empty if it uses none of those corpora.
 TABLES = {
+    "peer-times": ("fastText's time, and Vowpal Wabbit", peer_times.table),
     "sizes": ("Model size and calibration", sizes.table),
     "labels": ("Thousands of labels", many_labels.table),
     "repeats": ("Repeated rows", robustness.repeats_table),

@@ -7,17 +7,14 @@ inputs.py, except those after -o or -f. Files whose names start with `out` are d
 from typing import NamedTuple
 
 PROGRAM = "python -m benchmarks.programs"
-# The PyPI package has no `vw` program, and its compiled module starts sooner than `python -m vowpalwabbit`.
-VW = "python -c 'import pylibvw, sys; vw = pylibvw.vw(sys.argv[1:]); vw.run_parser(); vw.finish()' --quiet"
 
 
 class Peer(NamedTuple):
-    """Its time is multiplied by `times`. What the untimed command `remark` prints is shown beside the name."""
+    """Its time is multiplied by `times`."""
 
     name: str
     command: str
     times: int = 1
-    remark: str = ""
 
 
 class Case(NamedTuple):

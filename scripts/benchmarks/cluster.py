@@ -28,7 +28,6 @@ from nbsvm_cli.stages.scoring import Scorer
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 # {} is a name that differs between the two runs.
 COMMANDS = (
-    "predict five.svm five.model {}.five -q",
     "vectorize text/*.tsv --ngrams 2 --save-vocab {}.vocab -o {}.svm",
     "calc-lcr 0.25 imdb/*.svm -o {}.lcr",
     "data2lcr imdb.lcr imdb/*.svm -o {}.new",
@@ -62,7 +61,6 @@ def prepare_imdb() -> None:
     if not Path("imdb.model").exists():
         run("mkdir -p text && split -n l/8 --additional-suffix .tsv imdb.train.tsv text/")
         run("nbsvm vectorize imdb.test.tsv --vocab imdb.vocab -o test.svm")
-        run("printf '1 1:1\\n0 2:1\\n1 1:2\\n0 2:2\\n1 3:1\\n' > five.svm && nbsvm train five.svm five.model")
         run("nbsvm train --lcr imdb.lcr imdb.svm imdb.model")
 
 
@@ -98,28 +96,25 @@ def overhead() -> None:
             )
             same = all(filecmp.cmp(f"here{end}", f"there{end}", False) for end in re.findall(r"{}(\S+)", command))
             print(f"{command}: {here:.2f} s, cluster {there:.2f} s, same bytes: {same}")
-    print(f"five rows on `local`: {run('nbsvm ' + COMMANDS[0].format('local') + ' --scheduler local')[0]:.2f} s")
 
 
 def objective(model: str, name: str) -> float:
-    """Return liblinear's primal objective, for C = 1."""
+    """Return the primal objective of liblinear's -s 2, for C = 1."""
     scorer = Scorer(*load_model(model, f"{name}.lcr", None, 2))
     blocks = SvmlightInput([f"{name}.svm"], threads=2).map(
         lambda block: np.where(block.labels == scorer.model.labels[0], 1, -1) * scorer.scores(block)[:, 0]
     )
     margins = np.concatenate(list(blocks))
-    losses = np.logaddexp(0, -margins) if scorer.model.solver == 0 else np.maximum(1 - margins, 0) ** 2
+    losses = np.maximum(1 - margins, 0) ** 2
     return float(np.square(scorer.model.weights).sum() / 2 + losses.sum())
 
 
 def quality() -> None:
     prepare_imdb()
     with cluster() as (option, _):
-        for solver in (2, 0):
-            for name, data in (("liblinear", "imdb.svm"), ("cluster", f"'imdb/*.svm' {option}")):
-                seconds = run(f"nbsvm train -s {solver} --lcr imdb.lcr {data} -o trained")[0]
-                print(f"-s {solver} {name}: {seconds:.2f} s, objective {objective('trained', 'imdb'):.3f}")
-                run("nbsvm predict test.svm trained /dev/null --lcr imdb.lcr")
+        for name, data in (("liblinear", "imdb.svm"), ("cluster", f"'imdb/*.svm' {option}")):
+            seconds = run(f"nbsvm train -s 2 --lcr imdb.lcr {data} -o trained")[0]
+            print(f"{name}: {seconds:.2f} s, objective {objective('trained', 'imdb'):.3f}")
 
 
 def train_tenfold(model: str, option: str, processes: list[subprocess.Popen[bytes]]) -> None:

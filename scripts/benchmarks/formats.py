@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from reproduction import fasttext
+from reproduction import fasttext, vowpal
 from reproduction.rows import Row, write_lines
 
 HEADER = ("label", "text")
@@ -26,10 +26,6 @@ def records(rows: Sequence[Row]) -> list[dict[str, str]]:
 
 def write_jsonl(path: Path, rows: Sequence[Row]) -> None:
     write_lines(path, map(json.dumps, records(rows)))
-
-
-def write_json(path: Path, rows: Sequence[Row]) -> None:
-    path.write_text(json.dumps(records(rows)))
 
 
 def write_parquet(path: Path, rows: Sequence[Row]) -> None:
@@ -53,19 +49,14 @@ def write_fasttext(path: Path, rows: Sequence[Row]) -> None:
 
 
 def write_vw(path: Path, rows: Sequence[Row]) -> None:
-    """Two classes are -1 and 1, and more count from 1. Of several labels, a row gets its first."""
-    labels = [own.split(",")[0] for own, _ in rows]
-    names = sorted(set(labels))
-    numbers = dict(zip(names, (-1, 1) if len(names) == 2 else range(1, len(names) + 1), strict=True))
-    texts = (text.replace(":", "COLON").replace("|", "BAR") for text in fasttext.tokenized([text for _, text in rows]))
-    write_lines(path, (f"{numbers[label]} | {text}" for label, text in zip(labels, texts, strict=True)))
+    """Of several labels, a row gets its first."""
+    write_lines(path, vowpal.lines([labels.split(",")[0] for labels, _ in rows], [text for _, text in rows]))
 
 
 WRITERS = {
     "txt": write_text,
     "csv": write_csv,
     "jsonl": write_jsonl,
-    "json": write_json,
     "parquet": write_parquet,
     "xlsx": write_xlsx,
     "ft": write_fasttext,

@@ -5,11 +5,12 @@ import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from reproduction import vowpal
 from reproduction.encoder import ENCODER
 from reproduction.rows import Row, read_columns, read_rows, write_rows
 
 from benchmarks import formats, made_up
-from benchmarks.case import PROGRAM, VW
+from benchmarks.case import PROGRAM
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data"
 TENFOLD = {"imdb10": "imdb", "tweet-emoji10": "tweet-emoji", "tib-en10": "tib-en"}
@@ -28,26 +29,19 @@ MODELS = {
     "scdv": "nbsvm scdv-fit {c}.train.tsv -o {c}.scdv",
 }
 RECIPES = MODELS | {
-    "answers": "nbsvm classify {c}.fit {c}.test.tsv -o {c}.answers",
-    "other.answers": "nbsvm fit {c}.train.tsv --ngrams 1 -o out; nbsvm classify out {c}.test.tsv -o {c}.other.answers",
     "train.svm": "nbsvm vectorize {c}.train.tsv --vocab {c}.vocab -o {c}.train.svm",
     "test.svm": "nbsvm vectorize {c}.test.tsv --vocab {c}.vocab -o {c}.test.svm",
     "lcr": "nbsvm calc-lcr 1 {c}.train.svm -o {c}.lcr",
     "train.new": "nbsvm data2lcr {c}.lcr {c}.train.svm -o {c}.train.new",
     "test.new": "nbsvm data2lcr {c}.lcr {c}.test.svm -o {c}.test.new",
     "model": "nbsvm train {c}.train.new -o {c}.model",
-    "scores": "nbsvm predict -q --scores {c}.test.unit {c}.unit.model -o {c}.scores",
-    "lcr.scores": "nbsvm predict -q --scores --lcr {c}.lcr {c}.test.svm {c}.lcr.model -o {c}.lcr.scores",
-    "train.weighted": "nbsvm vectorize {c}.train.tsv --ngrams 2 --tfidf --save-vocab out0 -o {c}.train.weighted",
     "train.unit": "nbsvm data2binary --unit {c}.train.svm -o {c}.train.unit",
     "test.unit": "nbsvm data2binary --unit {c}.test.svm -o {c}.test.unit",
     "unit.model": "nbsvm train {c}.train.unit -o {c}.unit.model",
     "lcr.model": "nbsvm train --lcr {c}.lcr --norm before {c}.train.svm -o {c}.lcr.model",
     "dense": "head -n 10000 {c}.test.tsv > out.tsv; nbsvm scdv-transform {c}.scdv out.tsv -o {c}.dense",
     "dense.model": "nbsvm train {c}.dense -o {c}.dense.model",
-    "test.tsv.gz": "gzip -1 -c {c}.test.tsv > {c}.test.tsv.gz",
-    "test.new.gz": "gzip -1 -c {c}.test.new > {c}.test.new.gz",
-    "vw.model": VW + " -d {c}.train.vw{vw_classes} --ngram 2 -b 22 --loss_function logistic -f {c}.vw.model",
+    "vw.model": vowpal.PROGRAM + " -d {c}.train.vw{vw_classes} " + vowpal.OPTIONS + " -f {c}.vw.model",
     # The epochs make no difference to the time of predicting.
     "chars.bin": "fasttext supervised -input {c}.train.ft -output out -wordNgrams 2 -minn 2 -maxn 5 -dim 50 -epoch 1"
     " -bucket 500000 -verbose 0; mv out.bin {c}.chars.bin",

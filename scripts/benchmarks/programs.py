@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from reproduction import label_trees
-from reproduction.rows import read_columns, read_lines, read_rows, write_rows
+from reproduction.rows import read_columns
 
 CALLS = 2000
 
@@ -42,13 +42,6 @@ def api_call(model: str) -> None:
     import nbsvm_cli
 
     _time_calls(nbsvm_cli.load(model).predict)
-
-
-def api_estimator(text: str) -> None:
-    from nbsvm_cli.estimator import NbsvmClassifier
-
-    labels, texts = read_columns(Path(text))
-    NbsvmClassifier().fit(texts, labels)
 
 
 def scikit_fit(text: str) -> None:
@@ -88,14 +81,6 @@ def scikit_bayes(data: str) -> None:
     from sklearn.naive_bayes import MultinomialNB
 
     MultinomialNB().fit(*load_svmlight_file(data))
-
-
-def scikit_split(text: str) -> None:
-    from sklearn.model_selection import train_test_split
-
-    rows = read_rows(Path(text))
-    for number, part in enumerate(train_test_split(rows, test_size=0.2, stratify=[label for label, _ in rows])):
-        write_rows(Path(f"out{number}"), part)
 
 
 def _time_with_sentence_transformer(job: Callable[[Any], None], *, offline: bool) -> None:
@@ -142,13 +127,6 @@ def tree_train(peer: str, data: str, _option: str, model: str) -> None:
 
 def tree_predict(peer: str, data: str, model: str) -> None:
     Path("out").write_text(str(label_trees.PEERS[peer][1](data, model)))
-
-
-def vw_accuracy(data: str, answers: str) -> None:
-    """The answer for two classes is a score, whose sign is the class."""
-    pairs = zip(read_lines(Path(data)), read_lines(Path(answers)), strict=True)
-    right = [float(row.partition(" ")[0]) * float(answer) > 0 for row, answer in pairs]
-    print(f"{sum(right) / len(right):.2%} right")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from reproduction.rows import write_lines
 
 OPTIONS = "-wordNgrams 2 -lr 1 -epoch 25 -dim 50 -thread 1 -verbose 0"
 # Words alone would be unfair to it where the classes are languages. Later options win.
-OWN_OPTIONS = {"lid-lingua": "-wordNgrams 1 -minn 2 -maxn 4 -epoch 10"}
+CORPUS_OPTIONS = {"lid-lingua": "-wordNgrams 1 -minn 2 -maxn 4 -epoch 10"}
 MOST_BUCKETS = 2_000_000  # its default
 LABEL = "__label__"
 
@@ -23,8 +23,8 @@ def tokenized(texts: Sequence[str]) -> list[str]:
 
 
 def labelled(labels: Iterable[Iterable[str]], texts: Iterable[str]) -> Iterator[str]:
-    for own, text in zip(labels, texts, strict=True):
-        yield "".join(f"{LABEL}{name} " for name in sorted(own)) + text
+    for names, text in zip(labels, texts, strict=True):
+        yield "".join(f"{LABEL}{name} " for name in sorted(names)) + text
 
 
 def train(folder: Path, corpus: str, labels: Sequence[Iterable[str]], texts: Sequence[str], more: str = "") -> None:
@@ -42,7 +42,7 @@ def quantize(folder: Path, corpus: str, more: str) -> Path:
 
 
 def _learn(verb: str, folder: Path, corpus: str, more: str) -> None:
-    options = f"-input train -output model {OPTIONS} {OWN_OPTIONS.get(corpus, '')} {more}"
+    options = f"-input train -output model {OPTIONS} {CORPUS_OPTIONS.get(corpus, '')} {more}"
     subprocess.run(["fasttext", verb, *options.split()], cwd=folder, check=True)
 
 
@@ -62,6 +62,6 @@ def measure(data: Dataset) -> dict[str, object]:
             labels, seen = [data.labels[row] for row in training], [texts[row] for row in training]
             train(folder, data.benchmark.corpus, labels, seen, "-loss one-vs-all" if multi else "")
             answers = probabilities(folder / "model.bin", [texts[row] for row in test], -1 if multi else 1)
-        return [chosen(own, 0.5) for own in answers]
+        return [chosen(scores, 0.5) for scores in answers]
 
     return {"scores": data.scores(answer)}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reproduction.datasets import Benchmark
-from reproduction.ours import fitted, report, scratch
+from reproduction.ours import report, scratch
 from reproduction.paper import sweep, vectorized
 from reproduction.results import Results, markdown, percent
 
@@ -29,7 +29,6 @@ class Pipeline(NamedTuple):
 
 
 PIPELINES = {
-    "words": Pipeline("imdb", "--ngrams 1", 1, "--norm none"),
     "spaces": Pipeline("imdb", "--ngrams 1 --tokens space", 1, "--norm none"),
     "blog": Pipeline("imdb", "--ngrams 2", 1, "-s 2"),
     "classes": Pipeline("20news", "--ngrams 2", 0.25, "--norm before"),
@@ -56,7 +55,7 @@ def measure(files: Sequence[Path], pipeline: Pipeline) -> list[float]:
 
 def beside_fit_table(corpora: Path, names: Collection[str], results: Results) -> str:
     """experiment.mk chooses all settings and the blend's weights on three folds of the training part."""
-    columns, rows = [*BLENDED, "blend", "fit"], []
+    columns, rows = [*BLENDED, "blend"], []
     for corpus in (corpus for corpus in BESIDE_FIT if corpus in names):
         files = Benchmark(corpus).files(corpora)
         scores = results.get(f"{corpus}/stages-beside-fit", files, partial(measure_beside_fit, *files)) or {}
@@ -66,7 +65,7 @@ def beside_fit_table(corpora: Path, names: Collection[str], results: Results) ->
 
 def measure_beside_fit(train: Path, test: Path) -> dict[str, float]:
     systems = [*BLENDED, "blend"]
-    with scratch() as folder, fitted(train) as model:
+    with scratch() as folder:
         variables = {"DATA": train, "TEST": test, "OUT": folder, "FOLDS": 3}
         variables |= {"SYSTEMS": " ".join(systems), "BLEND": " ".join(BLENDED)}
         make = ["make", "-s", "-f", str(EXPERIMENT), *(f"{name}={value}" for name, value in variables.items())]
@@ -76,5 +75,4 @@ def measure_beside_fit(train: Path, test: Path) -> dict[str, float]:
             name: report("evaluate", "--answers", folder / f"{name}.scores", folder / "tfidf.test.svm")
             for name in systems
         }
-        reports["fit"] = report("evaluate", model, test)
     return {name: 100 * result["accuracy"] for name, result in reports.items()}

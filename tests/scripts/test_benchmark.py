@@ -37,12 +37,12 @@ def side(name, seconds):
 def test_a_command_is_timed_once_and_again_spares_slow_peers(script, benchmark, work):
     peer = import_module("benchmarks.case").Peer
     cases = [
-        script.Case("a", "x", side("ours", 2), peer("slow", side("slow", 50), remark="echo 90% right")),
+        script.Case("a", "x", side("ours", 2), peer("slow", side("slow", 50))),
         script.Case("b", "x", side("ours", 2), peer("quick", side("quick", 1), times=3)),
     ]
     first = benchmark(cases).stdout
     rows = [line.strip("| ").split(" | ") for line in first.splitlines()[-2:]]
-    assert [(row[2], row[-1]) for row in rows] == [("slow: 90% right", "25.0x"), ("quick", "1.50x")]
+    assert [(row[2], row[-1]) for row in rows] == [("slow", "25.0x"), ("quick", "1.50x")]
     assert benchmark(cases).stdout == first
     assert (work / "bench/log").read_text().split() == ["ours", "slow", "quick"]
     benchmark(cases, "--again")

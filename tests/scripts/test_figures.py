@@ -53,3 +53,26 @@ def test_unknown_words_are_told_from_known_ones(part, work):
     files = [work / name for name in ("train.tsv", "test.tsv", "outside.txt")]
     assert part("robustness").out_of_scope_auroc(*files) == {"auroc": 1}
     assert part("robustness").share_confident(*files[:2]) == {"share": 1}
+
+
+def test_the_picture_takes_its_figures_from_the_accuracy_page(part, root, work):
+    pytest.importorskip("matplotlib")
+    pictures = import_module("draw_pictures")
+    tables = [
+        f"| corpus | {program} | {program}'s time |\n| --- | ---: | ---: |\n| a | 9{n}.5 | {n}.1 s |\n| ab | 0 | 0 s |"
+        for n, program in enumerate(pictures.COLOURS)
+    ]
+    figures = pictures.figures("\n\nSome text.\n\n".join(tables), "a")
+    assert (figures["nbsvm"], figures["fastText's time"], len(figures)) == (90.5, 2.1, 8)
+    pictures.draw_accuracy_and_time((root / "docs/methods/accuracy.md").read_text(), work / "picture.png")
+    assert (work / "picture.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("words", [["oil", "gas"], ["oil", "gas", "tin"]])
+def test_vowpal_wabbits_answers_are_read_as_the_labels(part, work, installed, words):
+    pytest.importorskip("vowpalwabbit")
+    data = part("datasets").Dataset(part("datasets").Benchmark("toy"), work)
+    data.files = [work / "train", work / "test"]
+    data.files[0].write_text("".join(f"{word}\t{word}: news\n" * 20 for word in words))
+    data.files[1].write_text("oil\toil\ngas\tgas\ngas\tgas\ngas\toil\n")
+    assert part("peer_times").vowpal_wabbit(data)["accuracy"] == 75
