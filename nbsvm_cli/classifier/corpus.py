@@ -10,7 +10,7 @@ import numpy as np
 from nbsvm_cli.classifier.recipe import Recipe
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.rows import Array
-from nbsvm_cli.core.sampling import linked_groups, strata_of, stratified_folds
+from nbsvm_cli.core.sampling import linked_groups, numbered, strata_of, stratified_folds
 from nbsvm_cli.errors import InputError, quote
 from nbsvm_cli.formats.documents.layout import TextOptions
 from nbsvm_cli.formats.documents.reader import TextInput
@@ -32,6 +32,7 @@ class Corpus(NamedTuple):
     multi: bool
     texts: list[str]
     labels: list[tuple[int, ...]]
+    labellings: Array  # a number for each distinct tuple of labels
     origins: Array
     keys: Array
     weights: Array
@@ -42,26 +43,30 @@ class Corpus(NamedTuple):
         texts, labels = (
             np.fromiter(items, object, len(items)).take(rows).tolist() for items in (self.texts, self.labels)
         )
-        arrays = (array[rows] for array in (self.origins, self.keys, self.weights, self.families, self.groups))
+        arrays = (
+            array[rows]
+            for array in (self.labellings, self.origins, self.keys, self.weights, self.families, self.groups)
+        )
         return Corpus(self.name, self.classes, self.multi, texts, labels, *arrays)
 
-    def strata(self) -> Array:
-        """Number the rows by their label, or the rarest of several."""
+    def strata(self, rows: Array) -> Array:
+        """Number these rows by their label, or the rarest of several."""
         if not self.multi:
-            return strata_of(self.labels)
-        support = Counter(label for labels in self.labels for label in labels)
-        return strata_of([min(labels, key=support.__getitem__, default=-1) for labels in self.labels])
+            return numbered(self.labellings[rows])[1]
+        row_labels = [self.labels[row] for row in rows.tolist()]
+        support = Counter(label for labels in row_labels for label in labels)
+        return strata_of([min(labels, key=support.__getitem__, default=-1) for labels in row_labels])
 
-    def folds(self, count: int, seed: int) -> Array:
-        """Return each row's fold."""
-        return stratified_folds(self.strata(), count, seed, self.groups)
+    def folds(self, rows: Array, count: int, seed: int) -> Array:
+        """Return the fold of each of these rows."""
+        return stratified_folds(self.strata(rows), count, seed, self.groups[rows])
 
     def checksum(self) -> str:
         """Return a hash of the rows' tokens, labels and weights."""
         from hashlib import sha256
 
         digest = sha256(repr((self.classes.names, list(dict.fromkeys(self.labels)))).encode(errors="replace"))
-        for array in (self.keys, strata_of(self.labels), self.weights):
+        for array in (self.keys, numbered(self.labellings)[1], self.weights):
             digest.update(array.data)
         return digest.hexdigest()[:16]
 
@@ -111,12 +116,12 @@ def corpus_of(
         raise InputError(name, None, "only one class has rows whose weight is above 0. Training needs two.")
     row_weights = np.array(weights, np.float64) if weights else np.ones(len(texts))
     signed = Signatures.stack(signature_parts)
-    corpus = Corpus(name, classes, multi, texts, labels, rows, signed.keys, row_weights, rows, rows)
+    corpus = Corpus(name, classes, multi, texts, labels, strata_of(labels), rows, signed.keys, row_weights, rows, rows)
     corpus = corpus.take(_order(corpus, groups))
     family_of = (
         rows
         if recipe.split_repeats
-        else families(Signatures(corpus.keys, signed.sketches[corpus.origins]), corpus.strata())
+        else families(Signatures(corpus.keys, signed.sketches[corpus.origins]), corpus.strata(rows))
     )
     links = [family_of]
     if groups:  # a row with an empty cell is in no group

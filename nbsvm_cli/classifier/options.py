@@ -91,9 +91,9 @@ MEMBER_OPTIONS = under(
     Option("cost", _COSTS, "The SVM's cost of a training error. Lower regularises more.", 1, aliases=("-c", "-C")),
     Option(
         "norm",
-        Choice((*NORMS, "tfidf")),
+        Choice((*NORMS, "tfidf", "idf")),
         "NBSVM multiplies each row by its ratios. Bring the row to unit length after that, before it or not at all, "
-        "or multiply its unit-length tf-idf.",
+        "or multiply its unit-length tf-idf or idf.",
         _NB["norm"],
     ),
 )

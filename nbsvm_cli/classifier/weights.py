@@ -101,6 +101,10 @@ class ClassWeights(NamedTuple):
             rows=self.rows.where(np.abs(self.rows.values) * importance_scale.take(self.rows.indices) >= cutoff)
         )
 
+    def only_for(self, is_needed: Array) -> "ClassWeights":
+        rows = self.rows.where(is_needed.take(self.rows.indices))
+        return self._replace(rows=Rows.stack([rows]))  # a copy, which frees the room of the others
+
     def of_features(self, kept: Array) -> "ClassWeights":
         """Return the weights whose feature i is kept[i] here."""
         rows = self.rows.mapped(renumbering(kept, self.n_features))

@@ -11,7 +11,7 @@ GOLDEN = cython.declare(cython.const[ulonglong], 0x9E3779B97F4A7C15)
 MIX_1 = cython.declare(cython.const[ulonglong], 0xBF58476D1CE4E5B9)
 MIX_2 = cython.declare(cython.const[ulonglong], 0x94D049BB133111EB)
 CHARACTER_KIND = cython.declare(cython.const[cython.int], 16)
-SKETCHED_TOKENS = cython.declare(cython.const[cython.int], 100)  # at the start of a text
+SKETCHED_TOKENS = cython.declare(cython.const[cython.int], 64)  # at the start of a text
 
 STAMP_BITS = cython.declare(cython.const[cython.int], 12)
 

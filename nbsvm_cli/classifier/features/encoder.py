@@ -78,6 +78,10 @@ class EncoderFeatures:
         # Multi-label scores are not shrunk, because 0 is not neutral there.
         return Neighbours.of(self._vectors, examples, shrink_unfamiliar=not split.task.target.multi_label)
 
+    def without_rows(self) -> "EncoderFeatures":
+        """The member keeps the rows' vectors as its examples."""
+        return self
+
     def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
         """The member holds its bias itself, since that shrinks with the scores of an unfamiliar text."""
         split, bias = parts[0].split, np.sum([part.bias for part in parts], axis=0)

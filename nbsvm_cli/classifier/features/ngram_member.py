@@ -19,14 +19,15 @@ from nbsvm_cli.text.ngrams import CHARACTER_KIND, Ngrams, Scan, display_name
 from nbsvm_cli.weighting.options import NORMS
 from nbsvm_cli.weighting.tfidf import term_weights
 
-TFIDF = "tfidf"  # as a norm: the values are term weights, and a row's length is that of its tf-idf
+# Two more norms. A row's length is that of its tf-idf, and its values are its term weights, or under "idf" all 1.
+TFIDF, IDF_NORMS = "tfidf", ("tfidf", "idf")
 
 
 class Weighting:
     """How a row of n-grams is valued, and divided by its length.
 
-    `norm` is one of NORMS or TFIDF. Each unknown n-gram adds `unknown` times its squared value to the row's squared
-    length. Otherwise one known token would decide a whole foreign text. `squares` holds the idf for TFIDF, and each
+    `norm` is one of NORMS or IDF_NORMS. Each unknown n-gram adds `unknown` times its squared value to the row's squared
+    length. Otherwise one known token would decide a whole foreign text. `squares` holds the idf for IDF_NORMS, and each
     class's squared ratios for "after".
     """
 
@@ -40,7 +41,7 @@ class Weighting:
 
     @cached_property
     def _known_squares(self) -> Array:
-        if self.norm == TFIDF:
+        if self.norm in IDF_NORMS:
             return np.square(self.idf)
         return np.full(self.n_features, self.norm == "before", np.float32)
 
@@ -65,11 +66,11 @@ class Weighting:
     @classmethod
     def from_stored(cls, meta: Any, arrays: Mapping[str, Array], n_features: int, n_columns: int) -> "Weighting":
         norm, unknown, squares = meta["norm"], float(meta["unknown"]), None
-        if norm not in (*NORMS, TFIDF) or not 0 <= unknown < 1e30:
+        if norm not in (*NORMS, *IDF_NORMS) or not 0 <= unknown < 1e30:
             raise ValueError("the rows' norm is unknown")
         if norm == "after":
             squares = Weights.from_stored(within("squares", arrays), n_features, n_columns)
-        elif norm == TFIDF:
+        elif norm in IDF_NORMS:
             squares = Weights(Table.from_stored(within("squares.by_feature", arrays), n_features, 1))
             checked(squares.table.floats(), np.float32, n_features, 1)
         return cls(norm, unknown, n_features, squares)

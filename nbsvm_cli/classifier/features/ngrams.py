@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nbsvm_cli.classifier.features.counting import NgramMatrix, count_ngrams
-from nbsvm_cli.classifier.features.ngram_member import TFIDF, NgramMember, Weighting
+from nbsvm_cli.classifier.features.ngram_member import IDF_NORMS, TFIDF, NgramMember, Weighting
 from nbsvm_cli.classifier.features.protocol import Built, Context, Storage
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.tables import Table
@@ -19,6 +19,7 @@ from nbsvm_cli.core.rows import Array, Rows, inverse_root
 from nbsvm_cli.stages.vectorizing import no_ngrams
 from nbsvm_cli.text.index import NgramIndex, NgramNames
 from nbsvm_cli.text.ngrams import Ngrams
+from nbsvm_cli.weighting.sparse_ratios import Background
 from nbsvm_cli.weighting.tfidf import inverse_document_frequency
 
 UNKNOWN_IDF = 1.4  # times that of an n-gram in no row; more makes foreign text less sure, and costs no accuracy
@@ -65,24 +66,27 @@ class NgramFeatures:
         frequencies = counts if np.isin(row_weights, (0, 1)).all() else self._frequencies(row_weights)
         rows = matrix.rows if norm == TFIDF else matrix.rows.with_values(None)
         scales, unknown, unknown_squares = known.astype(np.float32), 1.0, None
-        if norm == TFIDF:
+        if norm in IDF_NORMS:
             scales, unknown = _relative_idf(np.where(known, counts, 0), int(np.count_nonzero(row_weights)))
-            factors = inverse_root(rows.square_sums(np.square(scales)) + unknown * matrix.squares_left_out)
+            left_out = matrix.squares_left_out if norm == TFIDF else matrix.sizes - rows.sizes
+            factors = inverse_root(rows.square_sums(np.square(scales)) + unknown * left_out)
         else:
             factors = np.ones(len(rows)) if norm == "none" else inverse_root(matrix.sizes)
         if norm == "after" and settings.alpha:
             unknown = math.log(1 + 1 / settings.alpha) ** 2  # about the ratio of an n-gram that one row holds
             unknown_squares = (matrix.sizes - rows.square_sums(scales)) * unknown
         importance_scale = np.float32(factors.mean()) * np.sqrt(np.sqrt(np.maximum(counts - DISCOUNT, 0)))
-        return Design(
-            rows, factors, scales, known, frequencies, importance_scale, settings.alpha, unknown, unknown_squares
-        )
+        background = Background.of(frequencies, known, settings.alpha) if settings.alpha else None
+        return Design(rows, factors, scales, known, frequencies, importance_scale, background, unknown, unknown_squares)
 
     def _frequencies(self, row_weights: Array) -> Array:
         """Return the weight of the rows that hold each n-gram. Only rows whose weight is not 1 are read again."""
         sums = self.matrix.frequencies.astype(np.float64)
         self.matrix.rows.with_values(None).add_to(sums, row_weights - 1.0)
         return np.maximum(sums, 0, dtype=np.float32)
+
+    def without_rows(self) -> "NgramFeatures":
+        return NgramFeatures(self.matrix._replace(rows=Rows.of([])), self._min_df, self._threads)
 
     def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
         by_norm: dict[object, list[Weighted]] = {}
@@ -117,7 +121,7 @@ class NgramFeatures:
             sizes = total.rows.values * design.importance_scale.take(total.rows.indices) / np.float32(cutoff)
             total.rows.with_values(np.square(sizes) - 1).add_to(gains, np.ones(len(total.rows)))
             pruned.append(total)
-        is_common = designs[0].frequencies >= max(COMMON_SHARE * storage.cutoff * len(self.matrix.rows), 10)
+        is_common = designs[0].frequencies >= max(COMMON_SHARE * storage.cutoff * len(self.matrix.sizes), 10)
         return pruned, designs[0].known & ((gains >= NGRAM_COST) | is_common)
 
     def indexed(self, is_kept: Array, *, named: bool) -> tuple[Array, NgramIndex, NgramNames | None]:
@@ -140,7 +144,7 @@ class NgramFeatures:
     ) -> Weighting:
         """Return the weighting of the design's rows, over the kept features."""
         norm, stored = _norm(settings), None
-        if norm == TFIDF:
+        if norm in IDF_NORMS:
             stored = Weights(Table.dense(design.scales.take(kept)[:, None], storage.bits))
         elif squares:
             stored = squares.of_features(kept).stored(by_class=storage.by_class)
@@ -150,7 +154,9 @@ class NgramFeatures:
 def _strongest(design: Design, settings: MemberSettings, split: Split) -> Array:
     """Mark the features that move scores most: a large weight, in many rows. No held-out label takes part."""
     assert split.recipe.max_features and design.importance_scale is not None
-    trained = train_linear(design, split.examples(), settings.trained_as, split._replace(held=NO_ROWS), None)
+    trained = train_linear(
+        design, split.examples(), settings.trained_as, split._replace(held=NO_ROWS, scores_only=False), None
+    )
     weights = trained.solution.weights(settings.usual_beta)
     rows = (weights.folded() if len(weights.rows) == 1 else weights).rows
     sizes = np.zeros(len(design.known), np.float32)

@@ -53,6 +53,9 @@ class Features(Protocol):
     def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
         """Train a member and score the held-out rows. `start` are the duals of an earlier split, to start from."""
 
+    def without_rows(self) -> "Features":
+        """Return no more than `build` needs."""
+
     def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
         """Return the one member whose scores are the sum of these."""
 

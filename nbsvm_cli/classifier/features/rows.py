@@ -88,6 +88,9 @@ class RowMatrix(NamedTuple):
     def train(self, settings: MemberSettings, split: Split, start: Rows | None) -> Trained:
         return train_linear(self.design, split.examples(), settings, split, start)
 
+    def without_rows(self) -> "RowMatrix":
+        return self._replace(design=self.design._replace(rows=Rows.of([])))
+
     def build(self, parts: Sequence[Weighted], storage: Storage) -> Built:
         weights = ClassWeights.total([part.weights for part in parts])
         stored = weights.stored(by_class=storage.by_class, bits=storage.bits)

@@ -14,6 +14,7 @@ CHARS = (2, 5)
 # Character n-grams cost about eight times what words do, so they have a budget of characters. Short texts gain more.
 LONG_TEXT_BUDGET, SHORT_TEXT_BUDGET = 8_000_000, 40_000_000
 SHORT_TEXT = 300  # characters, on average
+ONE_LINE = 80  # characters; so short a text repeats few n-grams, and their counts would double the matrix
 FADED_AT = 3.75  # times the budget: past the budget, ever less of each text is read, and from here on nothing
 SHORTEST_HEAD = 100  # characters
 # Bytes a token: English has under 5. Long words are inflected or not cut apart, and need characters at any size.
@@ -41,8 +42,11 @@ def _default(recipe: Recipe, task: Task, texts: Sequence[str]) -> Recipe:
     budget /= max(n_classes / MANY_CLASSES, 1)
     # Classes of a few rows each are told apart best by their tf-idf centroids.
     is_many = n_classes > MANY_CLASSES
-    characters = MemberSettings.of("nb", ngrams=0, chars=CHARS, norm="tfidf")
+    characters = MemberSettings.of("nb", ngrams=0, chars=CHARS, norm="idf" if mean_length <= ONE_LINE else "tfidf")
     characters = MemberSettings.of("tfidf", ngrams=0, chars=CHARS) if is_many else characters
+
+    if task.n_characters > LONG_TEXT_BUDGET and not is_many:
+        recipe = recipe._replace(min_df=recipe.min_df or 2)  # two n-grams in three are in one row, and add little here
 
     if task.n_characters <= budget:
         # Under one norm, the two tables over words add up to one.
@@ -56,8 +60,6 @@ def _default(recipe: Recipe, task: Task, texts: Sequence[str]) -> Recipe:
         words.append(MemberSettings.of("nb", ngrams=1, norm="tfidf"))
     if is_many:
         words = [MemberSettings.of("tfidf", ngrams=1), *(words if n_classes <= VERY_MANY_CLASSES else [])]
-    else:  # the n-grams of a single row are two thirds of all, and add little to classes of many rows
-        recipe = recipe._replace(min_df=recipe.min_df or 2)
     heads = _affordable_head(texts, budget, recipe.tokens)
     return recipe._replace(members=(*words, *(characters._replace(head=head) for head in heads)))
 
@@ -70,8 +72,8 @@ def _affordable_head(texts: Sequence[str], budget: float, mode: str) -> list[int
     word_bytes = float(np.mean(n_bytes / np.maximum(n_tokens, 1))) - 1
     lengths = np.sort(np.fromiter(map(len, texts), np.int64, len(texts)))
     total = int(lengths.sum())
-    total_bytes = total * len("".join(sample).encode(errors="replace")) / sample_characters
-    faded = budget * (FADED_AT - total_bytes / budget) / (FADED_AT - 1)
+    character_bytes = max(len("".join(sample).encode(errors="replace")) / sample_characters, 1)
+    faded = (FADED_AT * budget - total * character_bytes) / (FADED_AT - 1) / character_bytes
     need = min((word_bytes - SHORT_WORDS) / (LONG_WORDS - SHORT_WORDS), 1)
     affordable = max(faded, need * min(total, LONG_WORD_BUDGET))
     if affordable >= total:

@@ -21,13 +21,10 @@ from nbsvm_cli.classifier.training.storing import build, scores_as_stored, shrin
 from nbsvm_cli.classifier.training.svm import MOST_PASSES
 from nbsvm_cli.classifier.training.task import task_of
 from nbsvm_cli.core import progress
-from nbsvm_cli.core.limits import return_freed_memory
 from nbsvm_cli.core.options import option_name
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Rows
 from nbsvm_cli.core.runner import Runner
-
-MOST_REUSED = 50_000_000  # characters; with more, the solver's arrays outgrow the gaps that the texts leave
 
 
 class FitJob(NamedTuple):
@@ -73,10 +70,8 @@ def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
     index = index_settings(task, recipe.members)
     missing = [member for member in (*recipe.members, *index) if member.view not in features]
     features = {**features, **extract_features(texts, task, missing, context)}
-    held_out_texts = texts[: task.calibration_folds[-1].stop]
+    held_out_texts = texts[: task.calibration_folds[-1].stop] if recipe.max_size else []
     del corpus, texts
-    if task.n_characters > MOST_REUSED:
-        return_freed_memory()
     with_features = tuple(member for member in recipe.members if features[member.view].n_features)
     recipe = recipe._replace(members=with_features or recipe.members)  # as where no word is in two rows
     scope = choose_scope(task, [features[member.view] for member in index], task.calibration_folds, threads)
@@ -89,6 +84,8 @@ def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
     starts = held_out if task.target.n_columns > 1 else {}
     parts = weighted(members, _converged(trained or train(features, members, split, starts)))
     del trained
+    if recipe.max_size is None:
+        features = {view: features[view].without_rows() for view in features}
 
     # 6. The calibration, and 7. the members as they are stored.
     calibrated = calibrator.calibrate(scores_by_kind(members, held_out))

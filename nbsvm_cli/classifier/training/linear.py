@@ -36,7 +36,8 @@ class Trained(NamedTuple):
         assert settings.weight is not None and settings.beta is not None
         weights = self.solution.weights(settings.beta, settings.weight)
         bias = settings.weight * settings.beta * self.solution.bias
-        return Weighted(settings, self.split, self.design, weights, bias, self.solution.squares)
+        design = self.design._replace(rows=Rows.of([]))  # so that they can be freed
+        return Weighted(settings, self.split, design, weights, bias, self.solution.squares)
 
 
 def train_linear(
@@ -52,10 +53,18 @@ def train_linear(
     floor = split.scope.floor(split.cutoff(len(design.known)))
     naive = naive and (bool(split.held) or settings.beta != 1)
 
-    def train_run(run: Examples) -> Solution:
-        return solve(design, run, settings.cost, floor, naive=naive)
-
     runs = examples._replace(duals=start).runs(design.rows)
+    is_needed = np.zeros(len(design.known), bool)
+    if trim := split.scores_only and len(runs) > 1:
+        is_needed[design.rows.between(split.held.start, split.held.stop).indices] = True
+
+    def train_run(run: Examples) -> Solution:
+        """Keep no more than is needed, as all runs' weights together can be larger than the rows."""
+        solution = solve(design, run, settings.cost, floor, naive=naive)
+        if trim:
+            return solution.only_for(is_needed)
+        return solution if split.held or settings.beta is None else solution.interpolated(settings.beta)
+
     solutions = progress.track(ordered_map(train_run, runs, split.threads), "training", total=len(runs))
     solution = Solution.stack(list(solutions))
     scores = _held_out_scores(design, solution, split) if split.held else np.empty((2, 0, 1), np.float32)

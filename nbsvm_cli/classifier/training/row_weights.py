@@ -14,7 +14,6 @@ from nbsvm_cli.classifier.frequent import FrequentTexts
 from nbsvm_cli.classifier.recipe import Recipe
 from nbsvm_cli.core.products import product
 from nbsvm_cli.core.rows import Array, Rows, pointers
-from nbsvm_cli.core.sampling import strata_of
 from nbsvm_cli.text.repeats import fingerprint_mode
 
 WEIGHT_RANGE = 1e6  # times the median weight, either way; float32 sums hold no more
@@ -32,7 +31,7 @@ class Distinct(NamedTuple):
 
 def distinct_rows(corpus: Corpus, recipe: Recipe) -> Distinct:
     """Deduplicate (text, labels) pairs, and split each text's weight by their frequency. No weight may be 0."""
-    strata, is_new_text = strata_of(corpus.labels), np.append(True, corpus.keys[1:] != corpus.keys[:-1])
+    strata, is_new_text = corpus.labellings, np.append(True, corpus.keys[1:] != corpus.keys[:-1])
     is_new_text |= recipe.split_repeats
     rows = np.flatnonzero(is_new_text | np.append(True, np.diff(strata) != 0))
     text_of, copies = (np.cumsum(is_new_text) - 1)[rows], np.diff(np.flatnonzero(np.append(is_new_text, True)))
@@ -58,7 +57,7 @@ def _usual_weights(weights: Array, strata: Array) -> Array:
     if (weights == weights[0]).all():
         return weights
     sizes, by_stratum = np.bincount(strata), weights[np.lexsort((weights, strata))]
-    medians = by_stratum[pointers(sizes)[:-1] + (sizes - 1) // 2]
+    medians = by_stratum[np.maximum(pointers(sizes)[:-1] + (sizes - 1) // 2, 0)]
     return np.where(sizes >= FEWEST_ROWS_FOR_MEDIAN, medians, _median(weights))[strata]
 
 

@@ -48,6 +48,7 @@ class Split(NamedTuple):
     recipe: Recipe
     threads: int
     held: range = range(0)
+    scores_only: bool = False  # of the held-out rows: the model itself will not be kept
 
     @property
     def counts(self) -> Array:

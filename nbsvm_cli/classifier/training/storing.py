@@ -9,9 +9,8 @@ from nbsvm_cli.classifier.features.protocol import Built, Storage
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.recipe import MemberSettings
 from nbsvm_cli.classifier.training.linear import Trained, Weighted
-from nbsvm_cli.classifier.training.steps import FeaturesByView, HeldOutByMember, train
+from nbsvm_cli.classifier.training.steps import FeaturesByView, HeldOutByMember, in_turn_if_large, train
 from nbsvm_cli.core.options import option_name
-from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array
 from nbsvm_cli.errors import NbsvmError
 
@@ -41,10 +40,11 @@ def build(features: FeaturesByView, parts: Sequence[Weighted], storage: Storage)
     for part in parts:
         key = part.settings.trained_as if split.recipe.max_features else part.settings.view
         groups.setdefault(key, []).append(part)
-    built = ordered_map(
-        lambda group: features[group[0].settings.view].build(group, storage), groups.values(), split.threads
-    )
-    return list(built)
+
+    def build_group(group: Sequence[Weighted]) -> Built:
+        return features[group[0].settings.view].build(group, storage)
+
+    return in_turn_if_large(build_group, list(groups.values()), split.task, split.threads)
 
 
 def shrink(

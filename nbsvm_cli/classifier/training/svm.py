@@ -12,7 +12,7 @@ from nbsvm_cli.classifier.weights import ClassWeights
 from nbsvm_cli.core.products import largest, product
 from nbsvm_cli.core.rows import Array, Rows, inverse_root, pointers
 from nbsvm_cli.weighting.interpolation import interpolate_scores
-from nbsvm_cli.weighting.sparse_ratios import SparseRatios
+from nbsvm_cli.weighting.sparse_ratios import Background, SparseRatios
 
 TOLERANCE = 0.05  # of the objective; the gap is measured during the last pass, which closes much of it
 # With so many rows in a class and outside it, held-out ones too, further passes gain no accuracy.
@@ -26,8 +26,8 @@ RUN_ENTRIES, MOST_RUNS = 10_000_000, 32  # the entries of a run's examples
 class Design(NamedTuple):
     """The solver's rows: x[i, j] = factors[i] * rows[i, j] * scales[j], for the features that are `known`.
 
-    With `alpha`, each class has its Naive Bayes ratios in place of `scales`. With `unknown_squares`, factors[i] is
-    1 / sqrt(the row's squares + unknown_squares[i]), which differs by class too.
+    With a `background`, each class has its Naive Bayes ratios in place of `scales`. With `unknown_squares`,
+    factors[i] is 1 / sqrt(the row's squares + unknown_squares[i]), which differs by class too.
     `frequencies` are the weights of the training rows that hold each feature. A weight times its feature's
     `importance_scale` is how much it matters. Without one, no weight is pruned.
     """
@@ -38,7 +38,7 @@ class Design(NamedTuple):
     known: Array
     frequencies: Array
     importance_scale: Array | None = None
-    alpha: float | None = None
+    background: Background | None = None
     unknown: float = 0.0  # the squared scale at which an unknown feature counts in a row's length
     unknown_squares: Array | None = None
 
@@ -121,7 +121,8 @@ class Problems(NamedTuple):
 class Solution(NamedTuple):
     """The classes' weights at beta 0, which are Naive Bayes's or the centroids, and at beta 1, the SVM's.
 
-    `squares` are those of the ratios, where a row is divided by its length after them.
+    `squares` are those of the ratios, where a row is divided by its length after them. Once `is_interpolated`, `svm`
+    holds the weights at the member's beta.
     """
 
     naive: ClassWeights | None
@@ -130,14 +131,25 @@ class Solution(NamedTuple):
     squares: ClassWeights | None
     duals: Rows
     unfinished: int
+    is_interpolated: bool = False
 
     def weights(self, beta: float, share: float = 1.0) -> ClassWeights:
+        if self.is_interpolated:
+            return self.svm.times(share)
         naive_share, svm_share = share * interpolate_scores(np.array([1, 0]), np.array([0, 1]), beta)
         if self.naive is None or not naive_share:
             return self.svm.times(svm_share)
         if not svm_share:
             return self.naive.times(naive_share)
         return ClassWeights.total([self.naive.times(naive_share), self.svm.times(svm_share)])
+
+    def interpolated(self, beta: float) -> "Solution":
+        """Return no more than a final member needs."""
+        return self._replace(naive=None, svm=self.weights(beta), duals=Rows.of([]), is_interpolated=True)
+
+    def only_for(self, is_needed: Array) -> "Solution":
+        """Return it without the tables' weights of the features that are not marked."""
+        return self._replace(naive=self.naive and self.naive.only_for(is_needed), svm=self.svm.only_for(is_needed))
 
     @staticmethod
     def stack(parts: Sequence["Solution"]) -> "Solution":
@@ -149,25 +161,20 @@ class Solution(NamedTuple):
             ClassWeights.stack(squares) if squares else None,
             Rows.stack([part.duals for part in parts]),
             sum(part.unfinished for part in parts),
+            parts[0].is_interpolated,
         )
-
-
-def _ratios(design: Design, examples: Examples) -> SparseRatios:
-    assert design.alpha is not None
-    counts = product(_weighted(examples.positives, examples.counts), design.rows.with_values(None), len(design.known))
-    return SparseRatios.of(counts, design.frequencies, design.known, design.alpha)
 
 
 def _ratio_weights(ratios: SparseRatios, known: Array) -> ClassWeights:
     rows = ratios.present.with_values(ratios.present.values - ratios.if_absent())
     mix = np.array([np.ones(len(rows)), ratios.shifts])
-    return ClassWeights(rows, len(known), (ratios.absent, known.astype(np.float32)), mix)
+    return ClassWeights(rows, len(known), (ratios.absent, known), mix)
 
 
 def _ratio_squares(ratios: SparseRatios, known: Array) -> ClassWeights:
     rows = ratios.present.with_values(np.square(np.asarray(ratios.present.values)) - np.square(ratios.if_absent()))
     mix = np.array([np.ones(len(rows)), 2 * ratios.shifts, np.square(ratios.shifts)])
-    return ClassWeights(rows, len(known), (np.square(ratios.absent), ratios.absent, known.astype(np.float32)), mix)
+    return ClassWeights(rows, len(known), (np.square(ratios.absent), ratios.absent, known), mix)
 
 
 def centroids(design: Design, examples: Examples) -> Rows:
@@ -201,7 +208,10 @@ def solve(design: Design, examples: Examples, cost: float, floor: float, *, naiv
     """
     n_classes, n_features = len(examples.positives), len(design.known)
     nothing = Rows(np.zeros(n_classes + 1, np.int64), np.empty(0, np.int32), np.empty(0, np.float32))
-    ratios = None if design.alpha is None else _ratios(design, examples)
+    ratios, background = None, design.background
+    if background:
+        counts = product(_weighted(examples.positives, examples.counts), design.rows.with_values(None), n_features)
+        ratios = SparseRatios.of(counts, background)
     floors: Array = np.zeros(n_features, np.float32)
     if floor and design.importance_scale is not None:
         floors = floor / (design.importance_scale + 1e-20)
@@ -230,12 +240,11 @@ def solve(design: Design, examples: Examples, cost: float, floor: float, *, naiv
     room = int(np.minimum(examples.positives.dot(sizes) + negatives.dot(sizes), n_features).sum())
     weights, duals, bias, total_sizes, unfinished = _solver.solve(problems, room, MOST_PASSES)
 
-    at_zero = None
-    if naive and ratios:
-        at_zero = _ratio_weights(ratios, design.known).times(
-            total_sizes / max(int(design.known.sum()), 1)
-        )  # r * mean|w|
+    at_zero = squares = None
+    if ratios and background:
+        mean_sizes = total_sizes / background.n_known
+        at_zero = _ratio_weights(ratios, background.known).times(mean_sizes) if naive else None  # r * mean|w|
+        squares = None if design.unknown_squares is None else _ratio_squares(ratios, background.known)
     elif naive:
         at_zero = _centroid_weights(design, examples)
-    squares = _ratio_squares(ratios, design.known) if ratios and design.unknown_squares is not None else None
     return Solution(at_zero, ClassWeights(Rows(*weights), n_features), bias, squares, Rows(*duals), unfinished)

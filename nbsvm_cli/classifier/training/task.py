@@ -58,10 +58,9 @@ def task_of(corpus: Corpus, recipe: Recipe) -> tuple[Task, list[str]]:
     """Return the task, and its rows' texts. Those stand apart so that they can be freed before the solver runs."""
     corpus = corpus if corpus.weights.all() else corpus.take(np.flatnonzero(corpus.weights))
     distinct = distinct_rows(corpus, recipe)
-    corpus = corpus if len(distinct.rows) == len(corpus.texts) else corpus.take(distinct.rows)
-    corpus = corpus._replace(weights=distinct.weights)
-    fold_of = corpus.folds(max(FOLDS, len(corpus.texts) // LARGEST_FOLD), recipe.seed)
-    corpus = corpus.take(np.argsort(fold_of, kind="stable"))
+    fold_of = corpus.folds(distinct.rows, max(FOLDS, len(distinct.rows) // LARGEST_FOLD), recipe.seed)
+    by_fold = np.argsort(fold_of, kind="stable")
+    corpus = corpus.take(distinct.rows[by_fold])._replace(weights=distinct.weights[by_fold])
     bounds = pairwise(pointers(np.bincount(fold_of)).tolist())
     folds = [range(start, stop) for start, stop in bounds if stop > start]
 

@@ -91,7 +91,9 @@ def tune(corpus: Corpus, task: Task, texts: Sequence[str], search: Search, conte
     """Return the recipe with its members chosen, and its threshold and --favor-rare where the metric asks."""
     if task.n_characters <= MOST_TUNED:
         return _tune(task, texts, search, context, runner)
-    is_sampled = corpus.folds(100, context.recipe.seed) < 100 * MOST_TUNED / task.n_characters
+    is_sampled = (
+        corpus.folds(np.arange(len(corpus.texts)), 100, context.recipe.seed) < 100 * MOST_TUNED / task.n_characters
+    )
     sample = task_of(corpus.take(np.flatnonzero(is_sampled)), context.recipe)
     return _tune(*sample, search, context, runner)._replace(features={}, held_out={})
 
