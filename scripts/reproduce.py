@@ -16,12 +16,14 @@ from reproduction import (
     robustness,
     sizes,
     stages,
+    thresholds,
     wrong_labels,
 )
 from reproduction.datasets import BENCHMARKS
 from reproduction.results import Results
 
 CORPORA = [*dict.fromkeys(benchmark.corpus for benchmark in BENCHMARKS), many_labels.CORPUS]
+NOT_DOWNLOADED = ["massive", "tripadvisor"]  # used only where --corpus names them
 # Each takes the corpora's folder, the chosen corpora and the results, and is empty if it uses none of those corpora.
 TABLES = {
     "peer-times": ("fastText's time, and Vowpal Wabbit", peer_times.table),
@@ -29,6 +31,7 @@ TABLES = {
     "labels": ("Thousands of labels", many_labels.table),
     "repeats": ("Repeated rows", robustness.repeats_table),
     "dirty": ("Dirty data", dirty.table),
+    "thresholds": ("Crossing a threshold", thresholds.table),
     "scope": ("Text out of scope", robustness.scope_table),
     "wrong-labels": ("Finding wrong labels", wrong_labels.table),
     "encoder": ("A sentence encoder", encoder.table),
@@ -48,7 +51,13 @@ def show(title: str, table: str) -> None:
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("corpora", type=click.Path(exists=True, file_okay=False, path_type=Path), default="data")
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, help="Measure only this; repeat for more.")
-@click.option("--corpus", "names", type=click.Choice(CORPORA), multiple=True, help="Use only this; repeat for more.")
+@click.option(
+    "--corpus",
+    "names",
+    type=click.Choice(CORPORA + NOT_DOWNLOADED),
+    multiple=True,
+    help="Use only this; repeat for more.",
+)
 @click.option("--results", "folder", type=click.Path(file_okay=False, path_type=Path), default="build/results")
 @click.option("--again", is_flag=True, help="Measure nbsvm even where a result is kept. The peers' results stay.")
 def main(corpora: Path, parts: Sequence[str], names: Sequence[str], folder: Path, again: bool) -> None:

@@ -68,11 +68,15 @@ def near_copies(kind: str, source: Path) -> list[float]:
     return [*scores, accuracy(fit(copies), others), accuracy(fit(plain), others)]
 
 
+def passages(count: int, abstracts: Path) -> list[Row]:
+    """Return so many classes, each of three passages of one abstract."""
+    texts = [words for _, text in read_rows(abstracts)[: 3 * count] if len(words := text.split()) >= 66][:count]
+    return [(f"tiny{n}", " ".join(words[at : at + 22])) for n, words in enumerate(texts) for at in (0, 22, 44)]
+
+
 def tiny_classes(count: int, abstracts: Path, train: Path, *tests: Path) -> list[float]:
-    """Each added class is three passages of one abstract. Return each test's accuracy with them, and without."""
-    texts = [words for _, text in read_rows(abstracts) if len(words := text.split()) >= 66][:count]
-    tiny = [(f"tiny{n}", " ".join(words[at : at + 22])) for n, words in enumerate(texts) for at in (0, 22, 44)]
-    models = fit(read_rows(train) + tiny), fit(read_rows(train))
+    """Return each test's accuracy with so many tiny classes added, and without."""
+    models = fit(read_rows(train) + passages(count, abstracts)), fit(read_rows(train))
     return [accuracy(model, read_rows(test)) for test in tests for model in models]
 
 

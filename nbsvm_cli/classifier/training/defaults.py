@@ -14,6 +14,7 @@ CHARS = (2, 5)
 # Character n-grams cost about eight times what words do, so they have a budget of characters. Short texts gain more.
 LONG_TEXT_BUDGET, SHORT_TEXT_BUDGET = 8_000_000, 40_000_000
 SHORT_TEXT = 300  # characters, on average
+MIN_DF_SHARE = 0.5  # of the short texts' budget, from which they too lose the n-grams of a single row
 ONE_LINE = 80  # characters; so short a text repeats few n-grams, and their counts would double the matrix
 FADED_AT = 3.75  # times the budget: past the budget, ever less of each text is read, and from here on nothing
 SHORTEST_HEAD = 100  # characters
@@ -45,7 +46,7 @@ def _default(recipe: Recipe, task: Task, texts: Sequence[str]) -> Recipe:
     characters = MemberSettings.of("nb", ngrams=0, chars=CHARS, norm="idf" if mean_length <= ONE_LINE else "tfidf")
     characters = MemberSettings.of("tfidf", ngrams=0, chars=CHARS) if is_many else characters
 
-    if task.n_characters > LONG_TEXT_BUDGET and not is_many:
+    if task.n_characters > min(budget, MIN_DF_SHARE * SHORT_TEXT_BUDGET) and not is_many:
         recipe = recipe._replace(min_df=recipe.min_df or 2)  # two n-grams in three are in one row, and add little here
 
     if task.n_characters <= budget:

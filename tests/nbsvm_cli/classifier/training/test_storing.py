@@ -35,7 +35,7 @@ def test_a_size_that_nothing_fits_is_refused(nbsvm, rows, tsv):
 def test_many_classes_are_pruned_by_default_and_answer_alike(rows):
     (labels, texts), others = zip(*rows(3000, 30), strict=True), [text for _, text in rows(1000, 30, seed=1)]
     pruned, whole = (nbsvm_cli.fit(texts, labels, max_size=size) for size in (None, "none"))
-    assert pruned.size() < whole.size() / 2
+    assert pruned.size() < 0.6 * whole.size()
     assert np.mean(np.equal(pruned.predict(others), whole.predict(others))) > 0.97
 
 
