@@ -25,7 +25,7 @@ TABLES = {
     "stages": stage_cases.table,
     "start-up": classifier_cases.start_up,
 }
-HEADER = ("command", "data", "peer", "nbsvm", "core-seconds", "the peer's", "ratio")
+HEADER = ("command", "data", "peer", "nbsvm", "the peer's", "ratio")
 SLOW_SECONDS = 3  # a peer that takes longer is not timed again
 FAILURES = (subprocess.CalledProcessError, OSError)
 
@@ -60,12 +60,11 @@ def shown(figure: Figure, times: int = 1) -> str:
 def measured_cells(bench: Bench, case: Case, seconds: float) -> list[str]:
     bench.measure(commands(case), seconds)
     ours, peer = bench.figures[case.command], case.peer
-    our_cells = [shown(ours), f"{ours.core_seconds:.1f}"]
     if not peer:
-        return ["", *our_cells, "", ""]
+        return ["", shown(ours), "", ""]
     theirs = bench.figures[peer.command]
     ratio = theirs.seconds * peer.times / ours.seconds
-    return [peer.name, *our_cells, shown(theirs, peer.times), f"{ratio:.{2 if ratio < 3 else 1}f}x"]
+    return [peer.name, shown(ours), shown(theirs, peer.times), f"{ratio:.{2 if ratio < 3 else 1}f}x"]
 
 
 def baseline_cell(baseline: Bench, case: Case, seconds: float) -> str:

@@ -79,7 +79,7 @@ def main(names: tuple[str, ...], data: Path) -> None:
     """Download the named corpora, or all, into DATA/NAME. Those already there are skipped.
 
     The makers' files are kept in DATA/downloads, and one that you put there is used instead of downloading it. Each
-    corpus has its own terms: see docs/methods/accuracy.md.
+    corpus has its own terms: see data/README.md.
     """
     failed = []
     for name in names or HOMES:

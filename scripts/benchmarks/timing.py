@@ -17,7 +17,6 @@ class Figure(NamedTuple):
     """The memory is the peak of the command's largest process."""
 
     seconds: float
-    core_seconds: float
     megabytes: float
 
 
@@ -42,8 +41,8 @@ class Bench:
                 start = time.perf_counter()
                 runs[command].append(self._run(command))
                 spent[command] += time.perf_counter() - start
-        for command, own in runs.items():
-            self.figures[command] = Figure(*map(statistics.median, zip(*own, strict=True)))
+        for command, figures in runs.items():
+            self.figures[command] = Figure(*map(statistics.median, zip(*figures, strict=True)))
         self._save()
 
     def forget(self, commands: Sequence[str]) -> None:
@@ -58,8 +57,8 @@ class Bench:
         for stale in self.inputs.work.glob("out*"):
             stale.unlink()
         start = time.perf_counter()
-        done = self.inputs.run(command, "time", "-f", "%U %S %M")
+        done = self.inputs.run(command, "time", "-f", "%M")
         seconds = time.perf_counter() - start
-        user, system, kibibytes = map(float, done.stderr.split()[-3:])
-        own = re.match(r"seconds (\S+)", done.stdout)
-        return Figure(float(own[1]) if own else seconds, user + system, kibibytes * 1024 / 1e6)
+        kibibytes = float(done.stderr.split()[-1])
+        timed = re.match(r"seconds (\S+)", done.stdout)
+        return Figure(float(timed[1]) if timed else seconds, kibibytes * 1024 / 1e6)

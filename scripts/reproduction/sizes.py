@@ -14,7 +14,7 @@ from reproduction.rows import read_columns
 
 BINS = 10
 SIZES = {"default": (), "unpruned": ("--max-size", "none"), "2MB": ("--max-size", "2MB")}
-FASTTEXT_EPOCHS = {"imdb": 5, "20news": 25, "clinc150": 25, "lid-lingua": 10}
+FASTTEXT_EPOCHS = {"imdb": 5, "20news": 25, "lid-lingua": 10}
 FASTTEXT_ROWS = 52_000  # of 50 dimensions, which makes about 2 MB
 
 
