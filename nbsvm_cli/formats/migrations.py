@@ -62,6 +62,12 @@ def _slope_for_each_class(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
     return meta, arrays
 
 
+def _pin_no_class(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
+    if "shortlist" in meta:
+        meta["shortlist"]["pinned"] = 0
+    return meta, arrays
+
+
 def _options_as_json(meta: Meta, arrays: Arrays) -> tuple[Meta, Arrays]:
     """Version 2 had the words of a command line, which did not tell what was asked for from what was chosen.
 
@@ -97,5 +103,6 @@ MIGRATIONS: list[tuple[int, tuple[str, ...], Migration]] = [
     (3, EVERY_KIND, _keep_the_letter_rules),
     (3, EVERY_KIND, _read_whole_texts),
     (3, ("classifier",), _slope_for_each_class),
+    (3, ("classifier",), _pin_no_class),
     (3, ("classifier",), _options_as_json),
 ]

@@ -82,15 +82,15 @@ THRESHOLDS = [
     Threshold(
         "many",
         "300 effective classes: centroids",
-        {"training.defaults.MANY_CLASSES": 1000},
-        {"training.defaults.MANY_CLASSES": 50},
+        {"training.targets.MANY_CLASSES": 1000},
+        {"training.targets.MANY_CLASSES": 50},
         [("banking77", first(None)), ("clinc150", first(None)), ("tib-en", first(100))],
     ),
     Threshold(
         "very-many",
         "3,000 effective classes: words alone",
-        {"training.defaults.VERY_MANY_CLASSES": inf},
-        {"training.defaults.VERY_MANY_CLASSES": 0},
+        {"training.defaults.MOST_CROWDING": inf},
+        {"training.defaults.MOST_CROWDING": 0},
         [("tib-en", first(2500))],
     ),
     Threshold(
@@ -102,16 +102,23 @@ THRESHOLDS = [
     ),
     Threshold(
         "budget",
-        "8 million characters of long text: cheaper members",
+        "8 million characters of long text: `--min-df 2`, and heads",
         budgets(8.6e6),
         budgets(7.4e6),
         [("imdb", first(6000)), ("20news", first(4200)), ("tripadvisor", first(7800))],
     ),
     Threshold(
+        "cheap-words",
+        "16 million bytes of long text: cheaper members on words",
+        {"training.defaults.FULL_WORDS_UNTIL": inf},
+        {"training.defaults.FULL_WORDS_UNTIL": 1},
+        [("imdb", first(12_000)), ("20news", first(8400)), ("tripadvisor", first(15_600))],
+    ),
+    Threshold(
         "min-df",
         "20 million characters of short text: `--min-df 2`",
         {},
-        {"training.defaults.MIN_DF_SHARE": 0},
+        {"training.defaults.MIN_DF_FROM": 0},
         [(corpus, first(None)) for corpus in ("tweet-emoji", "goemotions", "lid-lingua")],
     ),
     Threshold(

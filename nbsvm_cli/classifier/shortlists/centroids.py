@@ -35,20 +35,20 @@ class CentroidIndex:
         self._postings = Table.sparse(postings, self._n_classes, 8)._replace(step=1.0).rows()  # as a file has them
         self._commonest = np.argsort(-task.target.training_rows(held), kind="stable").astype(np.int32)
 
-    def nearest(self, rows: range, count: int) -> Array:
-        """Return the nearest classes of each of these rows of the task."""
+    def nearest(self, rows: range, count: int, n_pinned: int = 0) -> Array:
+        """Return the nearest classes of each of these rows of the task, among them the `n_pinned` commonest."""
 
         def fetch(start: int) -> Array:
             queries = self._design.rows.between(start, min(start + ROWS_A_JOB, rows.stop))
             fillers = self._commonest[:count]
-            return nearest_classes(queries, self._design.scales, self._postings, fillers, self._n_classes)
+            return nearest_classes(queries, self._design.scales, self._postings, fillers, n_pinned, self._n_classes)
 
         starts = rows[::ROWS_A_JOB]
         lists = progress.track(ordered_map(fetch, starts, self._threads), "nearest classes", total=len(starts))
         return np.concatenate(list(lists))
 
-    def shortlist(self, length: int) -> Shortlist:
+    def shortlist(self, length: int, n_pinned: int) -> Shortlist:
         kept, index, _ = self._features.indexed(self._postings.sizes > 0, named=False)
         weighting = self._features.weighting(MemberSettings.of("tfidf"), self._design, kept, Storage(bits=16))
         fillers, ngrams = self._commonest[:length], self._features.matrix.ngrams
-        return Shortlist(ngrams, index, weighting, self._postings.take(kept), fillers, self._n_classes)
+        return Shortlist(ngrams, index, weighting, self._postings.take(kept), fillers, n_pinned, self._n_classes)

@@ -22,6 +22,7 @@ MOST_CLASSES_SCORED, SHORTLIST_LENGTH = 300, 100  # with more classes, each text
 # A row is a negative for its nearest classes, whose number grows as a power of all, and for some drawn by their size.
 FEWEST_NEAREST, NEAREST_POWER, DRAWN = 10, 0.36, 4
 MULTI_LABEL_FACTOR = 1.5  # a threshold needs more negatives than a ranking does
+PINNED_SHARE = 0.005  # of the rows' labels
 GOLDEN_RATIO = 0.6180339887
 SIZE_BANDS, MOST_OWN_OFFSETS, FEWEST_ROWS_FOR_OFFSET = 11, 100, 50
 BY_CLASS_SHARE = 0.1  # of the rows' labels: where a shortlist's classes have more, scoring all classes is quicker
@@ -67,8 +68,17 @@ def choose_scope(task: Task, index_features: Sequence[Features], folds: Sequence
     index = CentroidIndex(task, features, NO_ROWS, threads)
     if not is_shortlisted(task):
         return EveryClass(task, _negatives(task, index))
-    lists = {fold: CentroidIndex(task, features, fold, threads).nearest(fold, SHORTLIST_LENGTH) for fold in folds}
-    return Shortlisted(task, _negatives(task, index), index.shortlist(SHORTLIST_LENGTH), lists)
+    n_pinned = _n_pinned(task)
+    lists = {
+        fold: CentroidIndex(task, features, fold, threads).nearest(fold, SHORTLIST_LENGTH, n_pinned) for fold in folds
+    }
+    return Shortlisted(task, _negatives(task, index), index.shortlist(SHORTLIST_LENGTH, n_pinned), lists)
+
+
+def _n_pinned(task: Task) -> int:
+    """Count the classes that are in every shortlist. A large class is likely even where its vague centroid is far."""
+    sizes = task.target.positives.sizes
+    return min(int(np.count_nonzero(sizes > PINNED_SHARE * sizes.sum())), SHORTLIST_LENGTH // 2)
 
 
 def _negatives(task: Task, index: CentroidIndex) -> Rows:
@@ -124,8 +134,8 @@ class EveryClass:
 class Shortlisted(EveryClass):
     """A text is scored only for its nearest classes. `lists` has those of each held-out fold's rows.
 
-    The commonest classes have an offset each, and the others share one with those of like size. Even with several
-    labels a row, a softmax fits the candidates' order, and a `RankingCurve` then their level.
+    The commonest classes have an offset each, and the others share one with those of like size. Where most labels are
+    rare, a softmax fits the candidates' order even with several labels a row, and a `RankingCurve` then their level.
     """
 
     def __init__(self, task: Task, negatives: Rows, shortlist: Shortlist, lists: dict[range, Array]) -> None:
@@ -136,6 +146,7 @@ class Shortlisted(EveryClass):
         commonest = np.argsort(-sizes, kind="stable")[:MOST_OWN_OFFSETS]
         self._commonest = commonest[sizes[commonest] >= FEWEST_ROWS_FOR_OFFSET]
         self._group_of_band = _pooled_bands(task)
+        self._ranks = task.target.multi_label and task.target.crowding() > 1
 
     def candidates(self, held: range) -> Candidates:
         return ListedClasses(self._lists[held])
@@ -148,7 +159,8 @@ class Shortlisted(EveryClass):
         table[truth.owners[entries], places] = True
         groups = np.concatenate([self._offset_groups(fold)[self._lists[fold]] for fold in folds])
         n_groups = SIZE_BANDS + len(self._commonest)
-        return HeldOutTargets(table, self._held_out_weights(folds), True, ListedClasses(lists), groups, n_groups)
+        exclusive = self._task.target.exclusive or self._ranks
+        return HeldOutTargets(table, self._held_out_weights(folds), exclusive, ListedClasses(lists), groups, n_groups)
 
     def _offset_groups(self, held: range) -> Array:
         groups = self._group_of_band[_size_bands(self._task.target.training_rows(held))]
@@ -159,7 +171,7 @@ class Shortlisted(EveryClass):
         return offsets[self._offset_groups(NO_ROWS)]
 
     def curve(self, logits: Array, targets: HeldOutTargets) -> Curve:
-        return fit_gap_curve(logits, targets) if self._task.target.exclusive else fit_ranking_curve(logits, targets)
+        return fit_ranking_curve(logits, targets) if self._ranks else super().curve(logits, targets)
 
 
 def _size_bands(rows: Array) -> Array:

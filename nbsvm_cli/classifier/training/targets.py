@@ -13,6 +13,7 @@ from nbsvm_cli.core.rows import Array, Rows
 from nbsvm_cli.errors import NbsvmError
 
 DEFAULT_THRESHOLD = 0.5
+MANY_CLASSES = 300
 
 
 class Target:
@@ -36,10 +37,10 @@ class Target:
         """The class of each column."""
         return np.arange(self.n_classes - self.n_columns, self.n_classes)
 
-    def effective_classes(self) -> float:
-        """Return the perplexity of the labels, which a tail of tiny classes hardly raises."""
+    def crowding(self) -> float:
+        """Return the perplexity of the labels, in units of `MANY_CLASSES`. A tail of tiny classes hardly raises it."""
         shares = self.by_class.sizes[self.by_class.sizes > 0] / max(len(self.truth.indices), 1)
-        return float(np.exp(-shares @ np.log(shares)))
+        return float(np.exp(-shares @ np.log(shares))) / MANY_CLASSES
 
     def column_shifts(self, shifts: Array) -> Array:
         """Turn a shift of each class's logit into one of each column's."""
