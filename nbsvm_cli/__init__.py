@@ -5,12 +5,12 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 from nbsvm_cli import errors
+from nbsvm_cli.version import __version__
 
 if TYPE_CHECKING:
     from nbsvm_cli.classifier.model import Classifier
 
-__all__ = ["errors", "fit", "load"]
-__version__ = "0.3.0"
+__all__ = ["__version__", "errors", "fit", "load"]
 
 
 def fit(

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from nbsvm_cli import __version__
 from nbsvm_cli.core.options import flag
+from nbsvm_cli.version import __version__
 
 _READING_TYPES = {
     **dict.fromkeys(("label", "label_sep", "encoding", "weight", "group"), str),

@@ -116,7 +116,7 @@ def point_at(partition: Partition, factors: Array, problem: OneVsRest, weights: 
         p_wrong = np.exp(-np.logaddexp(0, margins))
         return Point(costs @ np.logaddexp(0, -margins), -costs * signs * p_wrong, costs * p_wrong * (1 - p_wrong))
     slacks = np.maximum(1 - margins, 0)
-    return Point(costs @ np.square(slacks), -2 * costs * signs * slacks, 2 * costs * (slacks > 0))
+    return Point(costs @ np.square(slacks), -2 * costs * signs * slacks, np.where(slacks > 0, 2 * costs, 0))
 
 
 def gradient(partition: Partition, factors: Array, point: Point) -> tuple[float, Array]:

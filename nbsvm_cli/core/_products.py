@@ -41,9 +41,9 @@ def product(
                     most += right_indptr[inner + 1] - right_indptr[inner]
             room += min(most, width)
             is_full[row] = most >= FULL * width and always.shape[0] == 0
-    ends, found, totals = np.zeros(n_rows + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
+    ends, columns, totals = np.zeros(n_rows + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32)
     end_of: longlong[::1] = ends
-    index_of: cython.int[::1] = found
+    index_of: cython.int[::1] = columns
     total_of: cython.float[::1] = totals
     sums: cython.float[::1] = np.zeros(width, np.float32)
     is_new: cython.bint[::1] = np.ones(width, np.intc)
@@ -83,7 +83,7 @@ def product(
                 sums[index_of[at]] = 0
                 is_new[index_of[at]] = 1
             end_of[row + 1] = size
-    return ends, found[:size], totals[:size]
+    return ends, columns[:size], totals[:size]
 
 
 def transposed(
@@ -93,9 +93,9 @@ def transposed(
     width: uint,
 ) -> tuple:
     """Return (indptr, indices, values) with a row for each index below `width`."""
-    ends, found, moved = np.zeros(width + 2, np.int64), np.empty_like(indices), np.empty_like(values)
+    ends, rows, moved = np.zeros(width + 2, np.int64), np.empty_like(indices), np.empty_like(values)
     next_of: longlong[::1] = ends
-    row_of: cython.int[::1] = found
+    row_of: cython.int[::1] = rows
     value_of: cython.float[::1] = moved
     row: cython.Py_ssize_t
     at: longlong
@@ -116,7 +116,7 @@ def transposed(
                     row_of[place] = row
                     if values.shape[0]:
                         value_of[place] = values[at]
-    return ends[: width + 1], found[: ends[width]], moved[: ends[width]]
+    return ends[: width + 1], rows[: ends[width]], moved[: ends[width]]
 
 
 @cython.cfunc
@@ -148,7 +148,7 @@ def mark_largest(
     row: cython.Py_ssize_t
     at: longlong
     hole: longlong
-    found: longlong = 0
+    n_places: longlong = 0
     with cython.nogil:
         for row in range(indptr.shape[0] - 1):
             start: longlong = indptr[row]
@@ -165,6 +165,6 @@ def mark_largest(
                 if entry > first[0]:
                     sift_down(first, most, 0, entry)
             for at in range(min(length, most)):
-                place_of[found] = start + cython.cast(uint, ~first[at])
-                found += 1
-    return places[:found]
+                place_of[n_places] = start + cython.cast(uint, ~first[at])
+                n_places += 1
+    return places[:n_places]

@@ -96,7 +96,7 @@ def add(
     ones: cython.bint = amounts.shape[0] == 0
     n: cython.Py_ssize_t = keys.shape[0]
     at: cython.Py_ssize_t
-    found: cython.Py_ssize_t = 0
+    n_listed: cython.Py_ssize_t = 0
     with cython.nogil:
         for at in range(n):
             if at + AHEAD < n:
@@ -112,17 +112,17 @@ def add(
             amount: uint = 1 if ones else amounts[at]
             memcpy(slot, cython.address(key), 8)
             slot[2], slot[3] = stored, before + amount
-            numbers[at], places[found] = stored - 1, at
-            found += cython.cast(uint, mark - 1 - before) < amount
-    return size, found
+            numbers[at], places[n_listed] = stored - 1, at
+            n_listed += cython.cast(uint, mark - 1 - before) < amount
+    return size, n_listed
 
 
 def counted(table: cython.const[uint][:, ::1], least: uint, pairs: ulonglong[::1]) -> int:
     """Write ~count << 32 | number for each count of `least` or more, and return how many. `pairs` has a spare place."""
     at: cython.Py_ssize_t
-    found: cython.Py_ssize_t = 0
+    n_listed: cython.Py_ssize_t = 0
     with cython.nogil:
         for at in range(table.shape[0]):
-            pairs[found] = cython.cast(ulonglong, ~table[at, 3]) << 32 | cython.cast(uint, table[at, 2] - 1)
-            found += table[at, 3] >= least
-    return found
+            pairs[n_listed] = cython.cast(ulonglong, ~table[at, 3]) << 32 | cython.cast(uint, table[at, 2] - 1)
+            n_listed += table[at, 3] >= least
+    return n_listed

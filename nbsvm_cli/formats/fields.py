@@ -67,7 +67,9 @@ def read_table(
             fault = number_fault(field) if field else None
             cause = f"{quote(field)} {fault}" if fault else f"too {'many' if field else 'few'} numbers on the line"
             raise InputError(
-                name, read, f"{cause}. Each line must hold {width} number{'s' * (width > 1)}. Is it the right file?"
+                name,
+                read,
+                f"{cause}. Each line must hold {width} number{'s' if width > 1 else ''}. Is it the right file?",
             )
         return read, (numbers, row_lines)
 

@@ -213,11 +213,11 @@ def read_classes(source: Input) -> Classes:
 
 def training_classes(name: str, counts: Counter[Labels | None], options: TextOptions) -> tuple[Classes, bool]:
     """Return the classes that `fit` learns from these counted rows, and whether rows have any number of labels."""
-    one_each = all(len(labels or ()) == 1 for labels in counts)
-    multi, rows = bool(options.label_sep) or not one_each, _rows_by_label(counts)
-    if one_each and not options.exact_labels:
+    is_single = all(len(labels or ()) == 1 for labels in counts)
+    multi, rows = bool(options.label_sep) or not is_single, _rows_by_label(counts)
+    if is_single and not options.exact_labels:
         label_checks.refuse_scores(name, rows)
-    if one_each and not options.label:
+    if is_single and not options.label:
         label_checks.refuse_ids(name, rows)
     if not multi:
         label_checks.warn_of_joined_labels(name, rows)

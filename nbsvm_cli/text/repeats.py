@@ -10,7 +10,9 @@ from nbsvm_cli.core.rows import Array
 from nbsvm_cli.text import _ngrams, _repeats, tokens
 
 LEAST_SIMILARITY = 0.7
-LARGEST_FAMILY = 0.2  # of its class; a larger one is a template of the class, and could not be held out
+# A family is a template of its class, and no copies, if it is over half of the class, or over both a fifth and
+# this many rows. Holding it out would leave little of the class to learn from.
+MOST_COPIES = 10
 
 
 class Signatures(NamedTuple):
@@ -52,5 +54,5 @@ def families(rows: Signatures, strata: Array) -> Array:
     leaders = _repeats.link(sketches, firsts, idfs, strata[first_rows], LEAST_SIMILARITY)
     family_of, class_rows = leaders[text_of], np.zeros(len(leaders), np.int64)
     np.maximum.at(class_rows, family_of, np.bincount(strata)[strata])
-    is_template = np.bincount(family_of, minlength=len(leaders)) > LARGEST_FAMILY * class_rows
+    is_template = np.bincount(family_of, minlength=len(leaders)) > np.clip(MOST_COPIES, class_rows / 5, class_rows / 2)
     return np.where(is_template[family_of], text_of, family_of)

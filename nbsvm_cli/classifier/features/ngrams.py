@@ -56,7 +56,7 @@ class NgramFeatures:
         design = self.design(settings, split.counts)
         if split.recipe.max_features:
             design = self.design(settings, split.counts, _strongest(design, settings, split))
-        return train_linear(design, split.examples(), settings, split, start)
+        return train_linear(design, split.examples(on_ngrams=True), settings, split, start)
 
     def design(self, settings: MemberSettings, row_weights: Array, kept: Array | None = None) -> Design:
         """Learn only from the rows whose weight is above 0, and know only the features that `kept` marks."""
@@ -155,7 +155,11 @@ def _strongest(design: Design, settings: MemberSettings, split: Split) -> Array:
     """Mark the features that move scores most: a large weight, in many rows. No held-out label takes part."""
     assert split.recipe.max_features and design.importance_scale is not None
     trained = train_linear(
-        design, split.examples(), settings.trained_as, split._replace(held=NO_ROWS, scores_only=False), None
+        design,
+        split.examples(on_ngrams=True),
+        settings.trained_as,
+        split._replace(held=NO_ROWS, scores_only=False),
+        None,
     )
     weights = trained.solution.weights(settings.usual_beta)
     rows = (weights.folded() if len(weights.rows) == 1 else weights).rows

@@ -24,12 +24,15 @@ def centroid_size(task: Task) -> int:
 
 
 class CentroidIndex:
-    """An inverted index of the classes' centroids, from all rows but the held-out ones."""
+    """An inverted index of the classes' centroids, from all rows but the held-out ones. Each keeps `size` values."""
 
-    def __init__(self, task: Task, features: NgramFeatures, held: range, threads: int) -> None:
-        self._features, self._threads, self._n_classes = features, threads, task.target.n_columns
-        self._design = design = features.design(MemberSettings.of("tfidf"), without(held, task.counts))
-        examples = Examples.of(task, held)._replace(centroid_size=centroid_size(task))
+    def __init__(
+        self, task: Task, features: NgramFeatures, settings: MemberSettings, held: range, size: int, threads: int
+    ) -> None:
+        self._features, self._settings, self._threads = features, settings, threads
+        self._n_classes = task.target.n_columns
+        self._design = design = features.design(settings, without(held, task.counts))
+        examples = Examples.of(task, held)._replace(centroid_size=size)
         parts = ordered_map(lambda run: centroids(design, run), examples.runs(design.rows), threads)
         postings = largest(transposed(Rows.stack(list(parts)), len(design.known)), LONGEST_POSTING)
         self._postings = Table.sparse(postings, self._n_classes, 8)._replace(step=1.0).rows()  # as a file has them
@@ -49,6 +52,6 @@ class CentroidIndex:
 
     def shortlist(self, length: int, n_pinned: int) -> Shortlist:
         kept, index, _ = self._features.indexed(self._postings.sizes > 0, named=False)
-        weighting = self._features.weighting(MemberSettings.of("tfidf"), self._design, kept, Storage(bits=16))
+        weighting = self._features.weighting(self._settings, self._design, kept, Storage(bits=16))
         fillers, ngrams = self._commonest[:length], self._features.matrix.ngrams
         return Shortlist(ngrams, index, weighting, self._postings.take(kept), fillers, n_pinned, self._n_classes)

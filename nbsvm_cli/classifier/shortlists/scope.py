@@ -1,18 +1,20 @@
 """The two forms of a `Scope`, and the choice between them. Both choose each class's negatives in the same way."""
 
+import math
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
 from nbsvm_cli.classifier.calibration import Curve, GapCurve
 from nbsvm_cli.classifier.features.ngrams import NgramFeatures
-from nbsvm_cli.classifier.features.protocol import Features
-from nbsvm_cli.classifier.recipe import MemberSettings
+from nbsvm_cli.classifier.recipe import MemberSettings, Recipe
 from nbsvm_cli.classifier.shortlists.candidates import ALL_CLASSES, Candidates, ListedClasses
-from nbsvm_cli.classifier.shortlists.centroids import CentroidIndex, centroid_size
+from nbsvm_cli.classifier.shortlists.centroids import FEWEST_VALUES, CentroidIndex, centroid_size
 from nbsvm_cli.classifier.shortlists.index import Shortlist
 from nbsvm_cli.classifier.training.calibrating import HeldOutTargets, fit_gap_curve, fit_ranking_curve
 from nbsvm_cli.classifier.training.split import Scope
+from nbsvm_cli.classifier.training.steps import FeaturesByView
 from nbsvm_cli.classifier.training.svm import Examples
 from nbsvm_cli.classifier.training.task import NO_ROWS, Task
 from nbsvm_cli.core.products import transposed
@@ -39,40 +41,43 @@ def negatives_a_row(task: Task) -> tuple[int, int]:
     return round(max(factor * FEWEST_NEAREST, task.target.n_columns**NEAREST_POWER)), round(factor * DRAWN)
 
 
-def index_settings(task: Task, members: Sequence[MemberSettings]) -> list[MemberSettings]:
-    """Return the member whose features find a row's nearest classes, or none if a row is to meet all classes.
+def index_settings(task: Task, recipe: Recipe) -> list[MemberSettings]:
+    """Return the features that find a row's nearest classes, or none if a row is to meet all classes.
 
-    Characters of whole texts find them best. Words alone are the cheapest.
+    A member's character n-grams of whole texts find them best. Single words are cheaper, and smaller to store.
     """
-    characters = [member for member in members if member.chars and not member.head]
-    words = sorted(
-        (member for member in members if member.ngrams), key=lambda member: (member.ngrams, member.head or 0)
-    )
-    usable = characters or words or [member for member in members if member.chars]
-    if is_shortlisted(task):
-        member = min(usable, key=lambda member: member.chars or (), default=MemberSettings.of("tfidf", ngrams=1))
-        return [MemberSettings.of("tfidf", ngrams=member.ngrams, chars=member.chars, head=member.head)]
-    if task.target.n_columns <= sum(negatives_a_row(task)):
-        return []
-    return sorted(usable, key=lambda member: member.chars or ())[:1]
+    on_characters = [member for member in recipe.members if member.chars and not member.head]
+    words = MemberSettings.of("tfidf", ngrams=1)
+    if not is_shortlisted(task):
+        has_ngrams = any(member.ngrams is not None for member in recipe.members)
+        if not has_ngrams or task.target.n_columns <= sum(negatives_a_row(task)):
+            return []
+    if not on_characters or (is_shortlisted(task) and _is_limited(recipe)):
+        return [words]
+    member = min(on_characters, key=lambda member: (member.chars, member.ngrams))
+    return [words._replace(ngrams=member.ngrams, chars=member.chars, norm=None if is_shortlisted(task) else "idf")]
 
 
-def choose_scope(task: Task, index_features: Sequence[Features], folds: Sequence[range], threads: int) -> Scope:
-    """`index_features` are those of `index_settings`, and `folds` those that will be held out."""
-    if not index_features:
+def choose_scope(task: Task, recipe: Recipe, features: FeaturesByView, folds: Sequence[range], threads: int) -> Scope:
+    """`features` has those of `index_settings`, and `folds` are those that will be held out."""
+    settings = index_settings(task, recipe)
+    if not settings or not features[settings[0].view].n_features:
         return EveryClass(task)
-    features = index_features[0]
-    assert isinstance(features, NgramFeatures)
-    if not features.n_features:
-        return EveryClass(task)
-    index = CentroidIndex(task, features, NO_ROWS, threads)
+    size = FEWEST_VALUES if _is_limited(recipe) and is_shortlisted(task) else centroid_size(task)
+
+    def index_without(held: range) -> CentroidIndex:
+        return CentroidIndex(task, cast(NgramFeatures, features[settings[0].view]), settings[0], held, size, threads)
+
+    index, n_pinned = index_without(NO_ROWS), _n_pinned(task)
     if not is_shortlisted(task):
         return EveryClass(task, _negatives(task, index))
-    n_pinned = _n_pinned(task)
-    lists = {
-        fold: CentroidIndex(task, features, fold, threads).nearest(fold, SHORTLIST_LENGTH, n_pinned) for fold in folds
-    }
+    lists = {fold: index_without(fold).nearest(fold, SHORTLIST_LENGTH, n_pinned) for fold in folds}
     return Shortlisted(task, _negatives(task, index), index.shortlist(SHORTLIST_LENGTH, n_pinned), lists)
+
+
+def _is_limited(recipe: Recipe) -> bool:
+    """A shortlist's index is never pruned, so under --max-size it must start small."""
+    return recipe.max_size is not None and recipe.max_size < math.inf
 
 
 def _n_pinned(task: Task) -> int:
@@ -101,8 +106,8 @@ class EveryClass:
     def __init__(self, task: Task, negatives: Rows | None = None) -> None:
         self._task, self._negatives = task, negatives
 
-    def examples(self, all_rows: Examples) -> Examples:
-        if self._negatives is None:
+    def examples(self, all_rows: Examples, *, on_ngrams: bool) -> Examples:
+        if self._negatives is None or not (on_ngrams or self.shortlist):
             return all_rows
         # The rows that a class never sees must score as negatives, so its bias starts at their margin.
         return all_rows._replace(negatives=self._negatives, first_bias=-1.0, centroid_size=centroid_size(self._task))
@@ -180,9 +185,10 @@ def _size_bands(rows: Array) -> Array:
 
 
 def _pooled_bands(task: Task) -> Array:
-    """Return a group for each size band. A band joins the one before unless its classes have more held-out rows each.
+    """Return a group for each size band, such that a larger class's rate of held-out rows is never the lower.
 
-    Otherwise, where all classes have two rows, those that keep both for training would never be seen to be right.
+    This matters where all classes have two rows. One with both in training has none held out, and an offset of its own
+    would learn that such a class is never right.
     """
     target, (n_classes, n_held) = task.target, np.zeros((2, SIZE_BANDS))
     for fold in task.calibration_folds:

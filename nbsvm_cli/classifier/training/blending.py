@@ -38,7 +38,7 @@ def weigh_members(recipe: Recipe, scores: Scores, targets: HeldOutTargets, task:
     if all(member.weight is not None for member in members):
         return members
     fitted = blend(members, scores, targets)[0]
-    return with_named_kinds(fitted if trust == 1 else _shrunk(fitted, members, trust), recipe)
+    return fitted if trust == 1 else _shrunk(fitted, members, trust)
 
 
 def _informative_rows(targets: HeldOutTargets) -> int:
@@ -61,10 +61,10 @@ def _shrunk(fitted: Sequence[MemberSettings], asked: Sequence[MemberSettings], t
     return _members(terms, slopes, slopes)
 
 
-def with_named_kinds(members: list[MemberSettings], recipe: Recipe) -> list[MemberSettings]:
-    """Put back a kind that was asked for by name, as --encoder is, though it did not help."""
-    unhelpful = recipe._replace(members=tuple(members)).named_kinds()
-    return [*members, *(member._replace(weight=LEAST_WEIGHT, beta=1.0) for member in unhelpful)]
+def with_required(members: Sequence[MemberSettings], required: Sequence[MemberSettings]) -> list[MemberSettings]:
+    """Put back, at the least weight, each required member of whose view the blend has kept none."""
+    dropped = [member for member in required if all(member.view != kept.view for kept in members)]
+    return [*members, *(member._replace(weight=LEAST_WEIGHT, beta=1.0) for member in dropped)]
 
 
 def blended_scores(members: Sequence[MemberSettings], scores: Scores) -> Array:

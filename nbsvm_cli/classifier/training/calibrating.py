@@ -16,6 +16,7 @@ FEWEST_ROWS_FOR_OFFSETS, FEWEST_ROWS_FOR_CURVE = 20, 200
 POWERS = (1.0, 0.9, 0.8, 0.7, 0.6, 0.5)
 SCALE_RANGE = (0.25, 8.0)
 MOST_STEPS = 30
+FARTHEST_MEAN = 4.0
 
 
 def spread(scores: Array) -> float:
@@ -65,7 +66,20 @@ class Regression(NamedTuple):
 
 
 def regress(scores: Array, targets: HeldOutTargets, start: Regression | None = None) -> Regression:
-    """Minimise the log loss by Newton's method. `scores` is (n_terms, n_rows, n_columns)."""
+    """Minimise the log loss. `scores` is (n_terms, n_rows, n_columns).
+
+    Scores that all lie far from 0 are moved towards it first: where every probability is 0 or 1, there is no gradient.
+    """
+    means = scores.mean(axis=(1, 2))
+    shifts = means - np.clip(means, -FARTHEST_MEAN, FARTHEST_MEAN)
+    if not shifts.any():
+        return _newton(scores, targets, start)
+    start = start and start._replace(offsets=start.offsets + start.slopes @ shifts)
+    fitted = _newton(scores - shifts[:, None, None], targets, start)
+    return fitted._replace(offsets=fitted.offsets - fitted.slopes @ shifts)
+
+
+def _newton(scores: Array, targets: HeldOutTargets, start: Regression | None) -> Regression:
     n_terms, n_offsets, table = len(scores), targets.n_offsets, targets.table
     centre = np.concatenate([np.full(n_terms, USUAL_SLOPE / n_terms), np.zeros(n_offsets)])
     prior = np.diag(np.concatenate([np.full(n_terms, SLOPE_PRECISION), np.full(n_offsets, 0.1 + OFFSET_PRECISION)]))

@@ -17,7 +17,8 @@ CHARS = (2, 5)
 LONG_TEXT_BUDGET, SHORT_TEXT_BUDGET = 8_000_000, 40_000_000
 SHORT_TEXT = 300  # characters, on average
 ONE_LINE = 80  # characters; so short a text repeats few n-grams, and their counts would double the matrix
-FADED_AT = 3.75  # times the budget: past the budget, ever less of each text is read, and from here on nothing
+# Past the budget, only the head of each text is read. The head shrinks to nothing at this multiple of the budget.
+FADED_AT = 3.75
 SHORTEST_HEAD = 100  # characters
 # Bytes a token: English has under 5. Long words are inflected or not cut apart, and need characters at any size.
 SHORT_WORDS, LONG_WORDS, LONG_WORD_BUDGET = 5.0, 6.5, 100_000_000
@@ -31,7 +32,7 @@ def with_members(recipe: Recipe, task: Task, texts: Sequence[str]) -> Recipe:
     """Return the recipe with all its members. A weight or beta that is still None is for held-out rows to choose."""
     if not recipe.members:
         recipe = _default(recipe, task, texts)
-    elif is_shortlisted(task):  # most classes have few rows, and then the centroids must have their say
+    elif is_shortlisted(task):  # most classes have few rows, for which a beta under 1 is much better
         members = [member._replace(weight=member.weight or 1.0) for member in recipe.members]
         recipe = recipe._replace(members=tuple(members))
     else:

@@ -11,7 +11,7 @@ from nbsvm_cli.classifier.metadata import Metadata
 from nbsvm_cli.classifier.model import Classifier
 from nbsvm_cli.classifier.recipe import MemberSettings, Plan, Recipe
 from nbsvm_cli.classifier.shortlists.scope import choose_scope, index_settings
-from nbsvm_cli.classifier.training.blending import weigh_members
+from nbsvm_cli.classifier.training.blending import weigh_members, with_required
 from nbsvm_cli.classifier.training.calibrator import Calibrator, scores_by_kind
 from nbsvm_cli.classifier.training.defaults import with_members
 from nbsvm_cli.classifier.training.linear import Trained
@@ -67,20 +67,20 @@ def fit(job: FitJob, corpus: Corpus, threads: int) -> Classifier:
         del tuned
 
     # 2. Features. The texts then make room for the solver, unless the caller still holds the corpus.
-    index = index_settings(task, recipe.members)
+    index = index_settings(task, recipe)
     missing = [member for member in (*recipe.members, *index) if member.view not in features]
     features = {**features, **extract_features(texts, task, missing, context)}
     held_out_texts = texts[: task.calibration_folds[-1].stop] if recipe.max_size else []
     del corpus, texts
-    with_features = tuple(member for member in recipe.members if features[member.view].n_features)
-    recipe = recipe._replace(members=with_features or recipe.members)  # as where no word is in two rows
-    scope = choose_scope(task, [features[member.view] for member in index], task.calibration_folds, threads)
+    recipe = _without_empty_members(recipe, features)
+    scope = choose_scope(task, recipe, features, task.calibration_folds, threads)
     split = Split(task, scope, recipe, threads)
 
     # 3. Held-out scores, 4. the blend, and 5. its members trained on all rows.
     calibrator = Calibrator(split, scope.held_out_targets(task.calibration_folds), rule)
     held_out, trained = _hold_out_and_train_lone_member(features, recipe.members, split, held_out)
     members = weigh_members(recipe, {member: held_out[member].scores for member in held_out}, calibrator.targets, task)
+    members = with_required(members, [member for member in recipe.members if _is_required(member, recipe, index)])
     starts = held_out if task.target.n_columns > 1 else {}
     parts = weighted(members, _converged(trained or train(features, members, split, starts)))
     del trained
@@ -106,12 +106,23 @@ def _metadata(corpus: Corpus, reading: Mapping[str, Any]) -> Metadata:
     return Metadata(reading=reading, rows=rows, n_rows=len(corpus.texts), checksum=corpus.checksum())
 
 
+def _without_empty_members(recipe: Recipe, features: FeaturesByView) -> Recipe:
+    """Leave out a member that has no features, such as words where no word is in two rows, unless none has any."""
+    members = tuple(member for member in recipe.members if features[member.view].n_features)
+    return recipe._replace(members=members or recipe.members)
+
+
+def _is_required(member: MemberSettings, recipe: Recipe, index: Sequence[MemberSettings]) -> bool:
+    """A kind that was named, as by --encoder, stays in the model. So do the characters that chose the negatives."""
+    return member.features in recipe.kind_options or any(member.chars and member.view == other.view for other in index)
+
+
 def _hold_out_and_train_lone_member(
     features: FeaturesByView, members: Sequence[MemberSettings], split: Split, known: HeldOutByMember
 ) -> tuple[HeldOutByMember, list[Trained]]:
     """Add the held-out scores that are not yet known. One column of one member trains on all rows meanwhile.
 
-    It would leave every other core idle, and no blend can drop it.
+    Otherwise it would leave every other core idle, and no blend can drop it.
     """
     is_lone = len(members) == split.task.target.n_columns == 1
     steps: list[Callable[[], Any]] = [

@@ -17,7 +17,7 @@ from nbsvm_cli.core.rows import Array, Rows, pointers
 from nbsvm_cli.text.repeats import fingerprint_mode
 
 WEIGHT_RANGE = 1e6  # times the median weight, either way; float32 sums hold no more
-FEWEST_ROWS_FOR_MEDIAN = 10  # a smaller class has no usual weight of its own
+ROWS_FOR_MEDIAN = 10  # the usual weight of a smaller class is drawn towards that of all rows
 LEAST_COUNT, MOST_REMEMBERED = 2, 1_000_000
 
 
@@ -47,7 +47,7 @@ def distinct_rows(corpus: Corpus, recipe: Recipe) -> Distinct:
     family_of = corpus.families[is_new_text]
     family_sizes = np.bincount(family_of)[family_of]
     scales = damping / family_sizes * _median(family_sizes) / _median(text_weights)
-    counts = excess * copies / _median(copies)
+    counts = excess * copies
     frequent = _frequent_texts(corpus, recipe, rows, text_of, weights / text_weights[text_of], counts)
     return Distinct(rows, weights * scales[text_of], None if recipe.split_repeats else frequent)
 
@@ -58,7 +58,8 @@ def _usual_weights(weights: Array, strata: Array) -> Array:
         return weights
     sizes, by_stratum = np.bincount(strata), weights[np.lexsort((weights, strata))]
     medians = by_stratum[np.maximum(pointers(sizes)[:-1] + (sizes - 1) // 2, 0)]
-    return np.where(sizes >= FEWEST_ROWS_FOR_MEDIAN, medians, _median(weights))[strata]
+    trust = np.clip((sizes - 1) / (ROWS_FOR_MEDIAN - 1), 0, 1)
+    return (medians**trust * _median(weights) ** (1 - trust))[strata]
 
 
 def _frequent_texts(

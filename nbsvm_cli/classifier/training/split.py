@@ -25,8 +25,8 @@ class Scope(Protocol):
     by_class: bool  # the layout of the weights, for `Candidates.product`
     shortlist: Shortlist | None  # for the model's new texts
 
-    def examples(self, all_rows: Examples) -> Examples:
-        """Narrow down the rows that each class is trained against."""
+    def examples(self, all_rows: Examples, *, on_ngrams: bool) -> Examples:
+        """Narrow down the rows that each class is trained against. The choice suits a member `on_ngrams` best."""
 
     def floor(self, cutoff: float) -> float:
         """Return the importance under which the solver drops a weight at once."""
@@ -60,8 +60,8 @@ class Split(NamedTuple):
         """The classes that the held-out rows are scored for."""
         return self.scope.candidates(self.held)
 
-    def examples(self) -> Examples:
-        return self.scope.examples(Examples.of(self.task, self.held))
+    def examples(self, *, on_ngrams: bool = False) -> Examples:
+        return self.scope.examples(Examples.of(self.task, self.held), on_ngrams=on_ngrams)
 
     def cutoff(self, n_features: int) -> float:
         """Return the importance that a weight needs to be stored, or 0 where nothing is to be pruned."""

@@ -1,7 +1,7 @@
 """What a model learns to say about a row: one of two classes, one of more, or any number of labels.
 
 A column is a class that gets a linear model. A target says which rows are each column's positives, and how held-out
-scores are judged. The steps of `fit` never ask which target they have.
+scores are judged.
 """
 
 import numpy as np

@@ -18,7 +18,7 @@ from nbsvm_cli.classifier.features.registry import KINDS
 from nbsvm_cli.classifier.metadata import option_words
 from nbsvm_cli.classifier.recipe import MemberSettings, Recipe, Search
 from nbsvm_cli.classifier.shortlists.scope import MOST_CLASSES_SCORED, choose_scope, index_settings
-from nbsvm_cli.classifier.training.blending import blend, blended_scores, with_named_kinds
+from nbsvm_cli.classifier.training.blending import blend, blended_scores, with_required
 from nbsvm_cli.classifier.training.calibrator import Calibrator
 from nbsvm_cli.classifier.training.defaults import CHARS
 from nbsvm_cli.classifier.training.split import Split
@@ -68,7 +68,7 @@ FEWEST_ROWS = 50
 CANDIDATES_SHOWN = 5
 
 
-class Outcome(NamedTuple):
+class Trial(NamedTuple):
     """A recipe, with its metric, its mean log loss and its answers on the held-out rows."""
 
     recipe: Recipe
@@ -115,17 +115,17 @@ def _tune(task: Task, texts: Sequence[str], search: Search, context: Context, ru
     state.try_out([*recipe.members, *WORD_CANDIDATES, *CHARACTER_CANDIDATES[:of_characters]])
     state.try_out(_neighbours([member for member in state.blend(state.tried)[0] if is_small or not member.chars]))
     ranked = sorted(state.tried, key=lambda member: state.blend([member])[1])
-    alone = [state.outcome([member]) for member in ranked[:CANDIDATES_SHOWN]]
+    alone = [state.trial([member]) for member in ranked[:CANDIDATES_SHOWN]]
     # Members would have to share --max-features, and each would be too weak.
-    best = alone[0] if recipe.max_features else state.outcome(state.tried)
+    best = alone[0] if recipe.max_features else state.trial(state.tried)
     if (usual := state.usual()) and not _clearly_better(best, usual, len(state.tried)):
         best = usual
     account = state.account([best, *alone] if len(best.recipe.members) > 1 else alone)
-    winner = best.recipe._replace(members=tuple(with_named_kinds(list(best.recipe.members), best.recipe)))
+    winner = best.recipe._replace(members=tuple(with_required(best.recipe.members, best.recipe.named_kinds())))
     return Tuned(winner, account, True, *state.reusable(winner.members))
 
 
-def _clearly_better(winner: Outcome, usual: Outcome, n_tried: int) -> bool:
+def _clearly_better(winner: Trial, usual: Trial, n_tried: int) -> bool:
     """Say whether the winner beats what `fit` would have trained by more than a choice among so many explains.
 
     Each candidate lowers the total log loss by about 1 by chance (Akaike). The metric's error is McNemar's.
@@ -180,8 +180,10 @@ class _Search:
         self._deadline, self._out_of_time = time.monotonic() + (search.time_limit or float("inf")), False
         self._held_out: dict[MemberSettings, HeldOut] = {}
         self._extract = _Extractor(texts, task, context)
-        self._index = index_settings(task, context.recipe.members)
-        scope = choose_scope(task, [self._extract(member, ()) for member in self._index], folds, context.threads)
+        self._index = index_settings(task, context.recipe)
+        scope = choose_scope(
+            task, context.recipe, extract_features(texts, task, self._index, context), folds, context.threads
+        )
         self._split, self.targets = Split(task, scope, context.recipe, context.threads), scope.held_out_targets(folds)
         if self._fixed.keys() & {"alpha", "norm"}:
             self._fixed["features"] = "nb"
@@ -219,18 +221,18 @@ class _Search:
                 return_freed_memory()
         self._out_of_time |= not set(fresh) <= set(self.tried)
 
-    def usual(self) -> Outcome | None:
-        """Return the outcome of the members that `fit` chooses without a search, if the user has fixed no setting."""
+    def usual(self) -> Trial | None:
+        """Return the trial of the members that `fit` chooses without a search, if the user has fixed no setting."""
         recipe = self._split.recipe
         was_tried = all(member.trained_as in self.tried for member in recipe.members)
-        return self.outcome(recipe.members) if was_tried and not self._fixed and not recipe.max_features else None
+        return self.trial(recipe.members) if was_tried and not self._fixed and not recipe.max_features else None
 
     def blend(self, members: Sequence[MemberSettings]) -> tuple[list[MemberSettings], float]:
         return blend(
             members, {member: result.scores for member, result in self._held_out.items()}, self.targets, MOST_MEMBERS
         )
 
-    def outcome(self, candidates: Sequence[MemberSettings]) -> Outcome:
+    def trial(self, candidates: Sequence[MemberSettings]) -> Trial:
         """Blend the candidates, and choose by the metric the threshold and how far to favour rare classes."""
         (members, loss), target = self.blend(candidates), self._split.task.target
         recipe = self._split.recipe._replace(members=tuple(members))
@@ -242,28 +244,29 @@ class _Search:
         calibrated = calibrator(recipe).calibrate_sum([scores])
         thresholds = THRESHOLDS if target.multi_label and recipe.threshold is None else (recipe.threshold,)
         favors = FAVOR_RARE if self._metric == "macro-f1" and recipe.favor_rare is None else (recipe.favor_rare,)
-        outcomes = []
+        trials = []
         for threshold, favor_rare in product(thresholds, favors):
             variant = calibrator(recipe._replace(threshold=threshold, favor_rare=favor_rare or None))
             answers = variant.probabilities(calibrated).answers()
-            outcomes.append(Outcome(variant.split.recipe, variant.score(answers, self._metric), loss, answers))
-        return max(outcomes, key=lambda outcome: outcome.score)
+            trials.append(Trial(variant.split.recipe, variant.score(answers, self._metric), loss, answers))
+        return max(trials, key=lambda trial: trial.score)
 
     def reusable(self, members: Sequence[MemberSettings]) -> tuple[FeaturesByView, HeldOutByMember]:
         """Return the features and held-out scores of these members that `fit` would make just the same."""
-        views = {member.view for member in (*members, *self._index)}
+        index = index_settings(self._split.task, self._split.recipe._replace(members=tuple(members)))
+        # The index may need term weights, which the search did not count.
+        views = {member.view for member in members} - {member.view for member in index if not member.norm}
         features = {view: features for view, features in self._extract.features.items() if view in views}
-        task = self._split.task
-        if self._folds != task.calibration_folds or index_settings(task, members) != self._index:
+        if self._folds != self._split.task.calibration_folds or index != self._index:
             return features, {}
         wanted = {member.trained_as for member in members}
         return features, {member: result for member, result in self._held_out.items() if member in wanted}
 
-    def account(self, outcomes: Sequence[Outcome]) -> str:
+    def account(self, trials: Sequence[Trial]) -> str:
         tried = "1 candidate" if len(self.tried) == 1 else f"{len(self.tried)} candidates"
         cut_short = ", until the time limit" if self._out_of_time else ""
         opening = f"Tried {tried} on {self._folds[-1].stop} held-out rows{cut_short}."
-        rows = [(_title(recipe.members), f"{score:.4f}", f"{loss:.4f}") for recipe, score, loss, _ in outcomes]
+        rows = [(_title(recipe.members), f"{score:.4f}", f"{loss:.4f}") for recipe, score, loss, _ in trials]
         table = aligned([("candidate", self._metric, "log loss"), *rows])
         return "\n".join([f"{opening} The best, which these rows flatter a little:", *table])
 

@@ -101,7 +101,7 @@ def shown(cell: Any) -> str:
         return cell.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(cell, datetime.timedelta):
         hours, rest = divmod(abs(cell), datetime.timedelta(hours=1))
-        return f"{'-' * (cell.days < 0)}{hours}{str(rest)[1:]}"
+        return f"{'-' if cell.days < 0 else ''}{hours}{str(rest)[1:]}"
     if isinstance(cell, bytes):
         return cell.decode()
     if isinstance(cell, dict) or (isinstance(cell, list) and any(isinstance(item, list) for item in cell)):

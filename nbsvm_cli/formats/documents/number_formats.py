@@ -47,16 +47,16 @@ class FormattedNumber(float):
         if isinstance(self.code, int) or re.search(r"\[[<>=]", self.code):  # a condition, as in [>=1000]
             return shown(self)
         sections = self.code.split(";")
-        own_sign = self < 0 and len(sections) > 1
-        if not (section := _section(sections[own_sign])) or not math.isfinite(self):
+        has_sign = self < 0 and len(sections) > 1
+        if not (section := _section(sections[has_sign])) or not math.isfinite(self):
             return shown(self)
         before, whole, decimals, after, percent = section
         number = Decimal(f"{abs(self):.15g}").scaleb(2 * percent)
         number = number.quantize(Decimal(1).scaleb(-len(decimals)), context=_ROUNDING)
-        digits, _, fraction = f"{number:{',' * (',' in whole)}f}".partition(".")
+        digits, _, fraction = f"{number:{',' if ',' in whole else ''}f}".partition(".")
         fraction = fraction.rstrip("0").ljust(decimals.count("0"), "0")
-        sign = "-" if self < 0 and number and not own_sign else ""
-        return f"{sign}{before}{digits.zfill(whole.count('0'))}{'.' * bool(fraction)}{fraction}{after}".strip()
+        sign = "-" if self < 0 and number and not has_sign else ""
+        return f"{sign}{before}{digits.zfill(whole.count('0'))}{fraction and '.' + fraction}{after}".strip()
 
 
 @lru_cache

@@ -142,3 +142,23 @@ def test_sampled_negatives_score_as_all_negatives_do(rows, monkeypatch):
     sampled = accuracy(fit(train), test)
     monkeypatch.setattr(scope, "FEWEST_NEAREST", 60)
     assert sampled > accuracy(fit(train), test) - 0.01
+
+
+def test_a_heavy_weight_on_the_larger_class_keeps_the_order_of_the_scores(rows):
+    from sklearn.metrics import roc_auc_score
+
+    train, (labels, texts) = rows(601, 2), zip(*rows(500, 2, seed=1), strict=True)
+    model = fit(train, sample_weight=[300 if label == "c0" else 1 for label, _ in train])
+    assert roc_auc_score(labels, -model.predict_proba(texts)[:, 0]) > 0.65
+
+
+def test_texts_are_answered_by_their_counts_also_where_all_of_them_repeat():
+    model = fit([("a", "yes")] * 900 + [("b", "yes")] * 100 + [("b", "no")] * 1000)
+    assert model.predict_proba(["yes", "no"])[:, 0] == pytest.approx([0.9, 0], abs=0.002)
+
+
+@pytest.mark.parametrize("options", [{"tune": True, "ngrams": 2}, {"tune": True}, {}])
+def test_the_chosen_options_give_the_same_model_where_negatives_are_sampled(options, rows):
+    train, texts = rows(400, 20, signal=0.6), [text for _, text in rows(100, 20, seed=1)]
+    model = fit(train, **options)
+    assert (fit(train, **model.metadata.chosen).predict_proba(texts) == model.predict_proba(texts)).all()
