@@ -129,7 +129,7 @@ def corpus_of(
     if repeats := len(texts) - np.count_nonzero(np.bincount(family_of)):
         progress.warn(
             f"{name}: {repeats:,} of {len(texts):,} rows repeat a text, exactly or nearly. "
-            "Each counts once, in one fold."
+            "Each text counts once in training, and its copies are held out together."
         )
     return corpus._replace(families=family_of, groups=linked_groups(*links) if groups else family_of)
 

@@ -23,6 +23,7 @@ from nbsvm_cli.core.rows import Array, Rows
 MOST_CLASSES_SCORED, SHORTLIST_LENGTH = 300, 100  # with more classes, each text is answered from a shortlist
 # A row is a negative for its nearest classes, whose number grows as a power of all, and for some drawn by their size.
 FEWEST_NEAREST, NEAREST_POWER, DRAWN = 10, 0.36, 4
+CHEAP_WORK, MOST_DRAWN = 4_000_000, 150  # characters x negatives: a small corpus draws more, up to so many
 MULTI_LABEL_FACTOR = 1.5  # a threshold needs more negatives than a ranking does
 PINNED_SHARE = 0.005  # of the rows' labels
 GOLDEN_RATIO = 0.6180339887
@@ -89,6 +90,7 @@ def _n_pinned(task: Task) -> int:
 def _negatives(task: Task, index: CentroidIndex) -> Rows:
     """Return the rows to train each class against. They serve every fold, as they only choose among true negatives."""
     n_nearest, n_drawn = negatives_a_row(task)
+    n_drawn = max(n_drawn, min(CHEAP_WORK // max(task.n_characters, 1), task.target.n_columns, MOST_DRAWN))
     chances = np.sqrt(task.target.positives.sizes)
     bounds = np.cumsum(chances)[:-1] / chances.sum()
     # Systematic sampling, from an offset for each row. The rows are in the order of their hashes.

@@ -63,10 +63,10 @@ def train_linear(
         solution = solve(design, run, settings.cost, floor, naive=naive)
         if trim:
             return solution.only_for(is_needed)
-        return solution if split.held or settings.beta is None else solution.interpolated(settings.beta)
+        return solution if split.held else solution._replace(duals=Rows.of([]))
 
     solutions = progress.track(ordered_map(train_run, runs, split.threads), "training", total=len(runs))
-    solution = Solution.stack(list(solutions))
+    solution = Solution.stack(list(solutions)).with_naive_scaled(alike=examples.negatives is not None)
     scores = _held_out_scores(design, solution, split) if split.held else np.empty((2, 0, 1), np.float32)
     return Trained(split, design, solution, scores)
 

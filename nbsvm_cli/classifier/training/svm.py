@@ -121,8 +121,8 @@ class Problems(NamedTuple):
 class Solution(NamedTuple):
     """The classes' weights at beta 0, which are Naive Bayes's or the centroids, and at beta 1, the SVM's.
 
-    `squares` are those of the ratios, where a row is divided by its length after them. Once `is_interpolated`, `svm`
-    holds the weights at the member's beta.
+    `squares` are those of the ratios, where a row is divided by its length after them. Naive Bayes's weights are the
+    ratios until `with_naive_scaled` multiplies them by `mean_sizes`, the SVM's mean|w|.
     """
 
     naive: ClassWeights | None
@@ -131,11 +131,9 @@ class Solution(NamedTuple):
     squares: ClassWeights | None
     duals: Rows
     unfinished: int
-    is_interpolated: bool = False
+    mean_sizes: Array
 
     def weights(self, beta: float, share: float = 1.0) -> ClassWeights:
-        if self.is_interpolated:
-            return self.svm.times(share)
         naive_share, svm_share = share * interpolate_scores(np.array([1, 0]), np.array([0, 1]), beta)
         if self.naive is None or not naive_share:
             return self.svm.times(svm_share)
@@ -143,9 +141,10 @@ class Solution(NamedTuple):
             return self.naive.times(naive_share)
         return ClassWeights.total([self.naive.times(naive_share), self.svm.times(svm_share)])
 
-    def interpolated(self, beta: float) -> "Solution":
-        """Return no more than a final member needs."""
-        return self._replace(naive=None, svm=self.weights(beta), duals=Rows.of([]), is_interpolated=True)
+    def with_naive_scaled(self, *, alike: bool) -> "Solution":
+        """`alike` gives all classes one scale. A class's own tells more of its sample of negatives than of the class."""
+        sizes = self.mean_sizes.mean() if alike else self.mean_sizes
+        return self._replace(naive=self.naive and self.naive.times(sizes))
 
     def only_for(self, is_needed: Array) -> "Solution":
         """Return it without the tables' weights of the features that are not marked."""
@@ -161,7 +160,7 @@ class Solution(NamedTuple):
             ClassWeights.stack(squares) if squares else None,
             Rows.stack([part.duals for part in parts]),
             sum(part.unfinished for part in parts),
-            parts[0].is_interpolated,
+            np.concatenate([part.mean_sizes for part in parts]),
         )
 
 
@@ -240,11 +239,13 @@ def solve(design: Design, examples: Examples, cost: float, floor: float, *, naiv
     room = int(np.minimum(examples.positives.dot(sizes) + negatives.dot(sizes), n_features).sum())
     weights, duals, bias, total_sizes, unfinished = _solver.solve(problems, room, MOST_PASSES)
 
-    at_zero = squares = None
+    at_zero, squares, mean_sizes = None, None, np.ones(n_classes)
     if ratios and background:
         mean_sizes = total_sizes / background.n_known
-        at_zero = _ratio_weights(ratios, background.known).times(mean_sizes) if naive else None  # r * mean|w|
+        at_zero = _ratio_weights(ratios, background.known) if naive else None
         squares = None if design.unknown_squares is None else _ratio_squares(ratios, background.known)
     elif naive:
         at_zero = _centroid_weights(design, examples)
-    return Solution(at_zero, ClassWeights(Rows(*weights), n_features), bias, squares, Rows(*duals), unfinished)
+    return Solution(
+        at_zero, ClassWeights(Rows(*weights), n_features), bias, squares, Rows(*duals), unfinished, mean_sizes
+    )
