@@ -8,6 +8,7 @@ import numpy as np
 from nbsvm_cli.core import progress
 from nbsvm_cli.core.limits import MAX_MAGNITUDE
 from nbsvm_cli.errors import InputError
+from nbsvm_cli.formats.liblinear_model import LinearModel
 from nbsvm_cli.formats.marks import NO_MARK
 from nbsvm_cli.formats.svmlight import Block
 from nbsvm_cli.weighting.ratios import Scaling
@@ -40,6 +41,13 @@ class RowKinds(NamedTuple):
         if self.marks - {NO_MARK}:
             raise InputError(name, None, f"these rows come from `data2lcr`. {advice}")
 
+    def warn_if_partly_scaled(self, name: str) -> None:
+        if NO_MARK in self.marks and len(self.marks) > 1:
+            progress.warn(
+                f"{name}: only some of the rows come from `data2lcr`. Unless another program has scaled the rest "
+                "alike, the model is wrong. Pass all of them through the same `data2lcr`."
+            )
+
     def warn_of_lost_values(self, name: str) -> None:
         if self.has_real_values:
             progress.warn(
@@ -65,14 +73,16 @@ def check_kept_values(block: Block, scaling: Scaling | None) -> None:
 
 
 class ScoringCheck:
-    """Checks that the rows to score are scaled as the training rows were, whose mark is `mark`."""
+    """Checks that the rows to score are scaled as the model's training rows were."""
 
-    def __init__(self, mark: int, scaling: Scaling | None) -> None:
-        self._mark, self._scaling = mark, scaling
+    def __init__(self, model: LinearModel, scaling: Scaling | None) -> None:
+        self._mark, self._is_naive_bayes, self._scaling = model.mark, model.is_naive_bayes, scaling
         self._warned: dict[str, object] = {}
 
     def __call__(self, block: Block) -> None:
         check_kept_values(block, self._scaling)
+        if self._is_naive_bayes:
+            RowKinds(block.marks).refuse_scaled(block.name, "A model from `train --mnb` takes the unscaled rows.")
         if self._scaling or not self._mark or block.marks <= {self._mark}:
             return
         advice = "Pass them through the same `data2lcr`, or give its ratios with --lcr."

@@ -60,7 +60,7 @@ class Scorer:
 
     def __init__(self, model: LinearModel, scaling: Scaling | None = None) -> None:
         self.model, self._scaling = model, scaling
-        self._check = ScoringCheck(model.mark, scaling)
+        self._check = ScoringCheck(model, scaling)
         self._labels = np.array(model.labels, np.int64)
         self._weights = model.feature_weights if scaling else np.ascontiguousarray(model.feature_weights)
         self._ratio_columns = ratio_columns(model, scaling.ratios) if scaling else None

@@ -135,7 +135,9 @@ def train(rows: TrainingSet, settings: SolverSettings, scaling: Scaling | None, 
 
 
 def stamped(name: str, model: LinearModel, kinds: RowKinds, scaling: Scaling | None) -> LinearModel:
-    """Record in the model how its rows were scaled, and warn if that lost their values."""
+    """Record in the model how its rows were scaled, and warn if that lost their values or left some rows out."""
+    if not scaling:
+        kinds.warn_if_partly_scaled(name)
     if scaling and not scaling.keep_values:
         kinds.warn_of_lost_values(name)
     return model._replace(stamp=scaling.stamp) if scaling else model._replace(mark=kinds.shared_mark)

@@ -47,6 +47,20 @@ def test_test_rows_must_be_scaled_as_the_training_rows_were(nbsvm, scaled):
         )
 
 
+def test_naive_bayes_refuses_to_score_scaled_rows(nbsvm, scaled):
+    nbsvm("train", "--mnb", "data", "bayes")
+    assert nbsvm.run("predict", "-q", "data", "bayes").stderr == ""
+    for command in (("predict", "scaled", "bayes"), ("evaluate", "bayes", "scaled")):
+        assert "scaled: these rows come from `data2lcr`" in nbsvm.fails(*command)
+
+
+def test_training_on_scaled_and_unscaled_rows_is_reported(nbsvm, scaled):
+    Path("both").write_text("".join(scaled) + Path("data").read_text())
+    assert "both: only some of the rows come from `data2lcr`" in nbsvm.run("train", "-q", "both").stderr
+    for name in ("scaled", "data"):
+        assert nbsvm.run("train", "-q", name).stderr == ""
+
+
 def test_other_programs_may_scale_the_rows_and_rewrite_the_weights(nbsvm, scaled):
     expected = nbsvm("predict", "scaled", "-", input=nbsvm("train", "unmarked", "-"))
     header, _, weights = nbsvm("train", "scaled", "-").partition("\nw\n")
