@@ -14,6 +14,7 @@ MOST_FRACTIONS = 10  # that are taken as classes: half stars have five, and quar
 SHOWN = 5
 SAMPLE = 2000  # labels, which are enough to tell what most of them look like
 _LIST_SEPARATORS = ",;|+&"
+_FRACTION = r"[+-]?(?:\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?|(?!0%|100%)[\d.,]+ ?%)"  # a workbook may show 0.15 as 15%
 _ID_OR_TEXT = r"^\d+$|[0-9a-f-]{16}|@|\s.+\s"  # a row's number, a hash, an address or a sentence
 
 
@@ -41,7 +42,7 @@ def refuse_ids(name: str, rows: Mapping[str, int]) -> None:
 def refuse_scores(name: str, rows: Mapping[str, int]) -> None:
     """Refuse a column of many fractional numbers, such as mean ratings."""
     labels = list(islice(rows, SAMPLE))
-    fractions = [label for label in labels if re.fullmatch(r"[+-]?\d*[.,]\d*[1-9]\d*(?:[eE][+-]?\d+)?", label)]
+    fractions = [label for label in labels if re.fullmatch(_FRACTION, label)]
     if len(fractions) > MOST_FRACTIONS and 4 * len(fractions) > len(labels):
         cause = f"the labels are scores and not classes: {len(rows):,} different numbers, such as {fractions[0]}."
         advice = f"Round them to a few grades. To keep each as a class, give {option_name('exact_labels')}."
@@ -69,8 +70,13 @@ def warn_of_joined_labels(name: str, rows: Mapping[str, int]) -> None:
 
 
 def _joins_labels(label: str, separator: str, rows: Mapping[str, int]) -> bool:
-    parts = {part.strip() for part in label.split(separator)}
-    if len(parts) < 2 or "" in parts or (separator == "." and label.replace(".", "").isdecimal()):
+    items = [part.strip() for part in label.split(separator)]
+    parts = set(items)
+    if "" in parts or (separator == "." and label.replace(".", "").isdecimal()):
+        return False
+    if separator in _LIST_SEPARATORS and len(parts) < len(items) > 2:  # votes, such as `bug;bug;login`
+        return True
+    if len(parts) < 2:
         return False
     # `billing,urgent` is a list even if `urgent` never stands alone; `very good` beside `good` is not.
     return (any if separator in _LIST_SEPARATORS else all)(part in rows for part in parts)

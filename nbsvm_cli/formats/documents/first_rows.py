@@ -37,6 +37,11 @@ def with_first_rows(reading: Reading, cells_of: Cells, lines: Sequence[int | Non
     parser = reading.labels.fitted(dict(enumerate(row)) if len(row) > 1 else row[0] for row in rows)
     if parser.votes:
         progress.warn(f"{reading.name}: the lists repeat labels, so they are read as votes. The commonest wins.")
+    elif parser.repeats:
+        progress.warn(
+            f"{reading.name}: the cells repeat labels, and with --label-sep every one counts. "
+            'If they are votes, write them as ["a", "a", "b"] and leave the option out.'
+        )
     return reading._replace(layout=layout, labels=parser)
 
 

@@ -32,8 +32,13 @@ class LabelParser:
     separator: str | None
     known: Collection[str] = ()
     multi_hot: int = 0  # the length of lists of 0 and 1
-    votes: bool = False  # a list has each annotator's answer
+    repeats: bool = False  # most lists repeat a name
     shares: bool = False  # a row's scores add up to 1
+
+    @property
+    def votes(self) -> bool:
+        """Whether a list has each annotator's answer. A separator declares that all its names are labels."""
+        return self.repeats and not self.separator
 
     def fitted(self, cells: Iterable[Any]) -> "LabelParser":
         """Return the parser for a column that starts with these cells. One odd cell does not change how it is read."""
@@ -48,9 +53,9 @@ class LabelParser:
         if 2 * len(marks) > len(values) and any(value != ["0", "1"] for value in marks):  # [0, 1] is two labels
             [(length, _)] = Counter(map(len, marks)).most_common(1)
             return replace(self, multi_hot=length, shares=_are_shares(marks))
-        votes = not self.separator and most([len(set(value)) < len(value) for value in lists])
+        repeats = most([len(set(value)) < len(value) for value in lists])
         objects = [value.values() for value in values if isinstance(value, dict)]
-        return replace(self, votes=votes, shares=_are_shares(objects))
+        return replace(self, repeats=repeats, shares=_are_shares(objects))
 
     def __call__(self, cell: Any) -> Labels | None:
         """Return a cell's labels, or None if it is empty. A cell that makes no sense is a ValueError."""

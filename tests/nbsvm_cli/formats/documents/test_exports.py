@@ -161,6 +161,19 @@ def test_votes_and_shares_give_the_winner():
     assert read("a.csv", "text,a,b,c\none,0.3,0.4,0.3\ntwo,1,0,0\n", label="a,b,c") == [("b", "one"), ("a", "two")]
 
 
+def test_votes_between_separators_are_pointed_out(nbsvm):
+    rows = "".join(f"{votes}\ttext {row}\n" for row, votes in enumerate(["a;a;b", "b;b;b", "b;a;b", "a;a;a"] * 6))
+    assert "'a;a;a' is read as one class" in nbsvm.run("fit", "-o", "model", input=rows).stderr
+    assert "If they are votes" in nbsvm.run("fit", "--label-sep", ";", "-o", "model", input=rows).stderr
+
+
+@pytest.mark.parametrize("shown", ["{}%", "{}.5%", "{},5 %"])
+def test_many_percentages_are_scores(nbsvm, shown):
+    rows = [f"{shown.format(row // 3)}\ttext {row}\n" for row in range(60)]
+    assert "scores and not classes" in nbsvm.fails("fit", "-o", "model", input="".join(rows))
+    nbsvm("fit", "-o", "model", input="".join(f"{tenth * 10}%\tword{tenth}\n" for tenth in range(11)))
+
+
 def test_many_fractions_are_scores_and_no_classes(nbsvm):
     for command in (["fit", "-o", "model"], ["cv"]):
         assert "scores and not classes" in nbsvm.fails(*command, "mean_ratings.csv")
