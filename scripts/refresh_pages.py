@@ -17,6 +17,8 @@ PAGES = (
     "docs/tutorials/spreadsheet.md",
     "docs/tutorials/stages.md",
     "docs/guides/text.md",
+    "docs/guides/fit.md",
+    "docs/guides/tuning.md",
     "docs/guides/classify.md",
     "docs/guides/stages.md",
 )

@@ -16,7 +16,8 @@ SAMPLE = Path(__file__).resolve().parents[2] / "data"
 TENFOLD = {"imdb10": "imdb", "tweet-emoji10": "tweet-emoji", "tib-en10": "tib-en"}
 PASSAGES = {"classes1000": 1000, "classes5000": 5000}
 MULTI_LABEL = ("reuters", "goemotions", "tib-en", "tib-en10")
-VW_CLASSES = {"20news": 20, "tweet-emoji": 20, "livedoor": 9, "reuters": 90}
+VW_CLASSES = {"20news": 20, "tweet-emoji": 20, "livedoor": 9, "reuters": 90, "massive": 60}
+ALL_LANGUAGES = "massive"  # the corpus has a folder for each
 BASELINE_SECONDS = 60
 ROWS = re.compile(rf"(train|test)\.(tsv|{'|'.join(formats.WRITERS)})")
 
@@ -110,6 +111,8 @@ class Inputs:
             return made_up.tenfold(list(self._rows(TENFOLD[data], part)), new_labels=data in MULTI_LABEL)
         if data in PASSAGES:
             return made_up.passages(read_columns(self.corpora / "tib-en/train.tsv.gz")[1], PASSAGES[data], part)
+        if data == ALL_LANGUAGES:
+            return [row for path in sorted((self.corpora / data).glob(f"*/{part}.tsv.gz")) for row in read_rows(path)]
         unsplit = self.corpora / data / "all.tsv.gz"
         return read_rows(unsplit if unsplit.exists() else unsplit.with_name(f"{part}.tsv.gz"))
 

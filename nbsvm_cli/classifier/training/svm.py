@@ -142,7 +142,7 @@ class Solution(NamedTuple):
         return ClassWeights.total([self.naive.times(naive_share), self.svm.times(svm_share)])
 
     def with_naive_scaled(self, *, alike: bool) -> "Solution":
-        """`alike` gives all classes one scale. A class's own tells more of its sample of negatives than of the class."""
+        """`alike` gives all classes one scale. A class's own depends on its sample of negatives."""
         sizes = self.mean_sizes.mean() if alike else self.mean_sizes
         return self._replace(naive=self.naive and self.naive.times(sizes))
 
