@@ -104,3 +104,16 @@ def test_a_version_1_classifier_keeps_its_answers_when_saved_again(name, stored,
     model, texts = nbsvm_cli.load(stored / name), ["good", "bad", "my refund"]
     model.save(tmp_path / "again")
     assert (nbsvm_cli.load(tmp_path / "again").predict_proba(texts) == model.predict_proba(texts)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "scores"),
+    [
+        ("version3.model", ["pos", "neg", "neg"], [0.6926, 0.5036, 0.5109]),
+        ("version3-shortlist.model", ["c301", "c1", "c0"], [0.0119, 0.9293, 0.7975]),
+    ],
+)
+def test_a_version_3_classifier_with_frequent_texts_answers_as_it_did_when_written(name, labels, scores, stored):
+    model, texts = nbsvm_cli.load(stored / name), ["good", "w7 film", "w0 dull w9"]
+    assert model.predict(texts) == labels
+    assert model.predict_proba(texts).max(axis=1) == pytest.approx(scores, abs=1e-4)

@@ -122,6 +122,7 @@ def tokens(chance: Random) -> bool:
     from nbsvm_cli.text import tokens
     from nbsvm_cli.text.index import NgramIndex
     from nbsvm_cli.text.ngrams import Ngrams
+    from nbsvm_cli.text.repeats import families, signatures
 
     alphabet = [
         *chance.choices(SCRIPTS, k=8),
@@ -136,7 +137,11 @@ def tokens(chance: Random) -> bool:
     assert tokens.split(texts, "space") == [text.encode(errors="replace").decode().split() for text in texts]
     shortest = chance.randint(1, 10)
     characters = chance.choice((None, (shortest, chance.randint(shortest, 10))))
-    ngrams = Ngrams(chance.choice(("word", "space")), chance.choice((2, chance.randint(0, 10))), characters)
+    words, head = chance.choice((2, chance.randint(0, 10))), chance.choice((None, None, 1, 7))
+    ngrams = Ngrams(chance.choice(("word", "space")), words, characters, head)
+    copies = [*texts, *texts, *(f"1 {text}" for text in texts)]
+    family_of = families(signatures(copies, ngrams.tokens), np.zeros(len(copies), np.int64)).tolist()
+    assert family_of[: len(texts)] == family_of[len(texts) : 2 * len(texts)]
     scan, bare = ngrams.scan(texts), ngrams.scan(texts, counts=False, spans=chance.random() < 0.5)
     assert scan.keys.tolist() == bare.keys.tolist()
     matrix = count_ngrams(texts, ngrams, 2, weighted=chance.random() < 0.5, threads=1)

@@ -66,7 +66,7 @@ def vocabulary(chance: Random) -> bool:
 @cache
 def other_classifiers() -> list[bytes]:
     """Return version 1 files, and models with sparse tables: by feature, and by class with a shortlist."""
-    files = [path.read_bytes() for path in sorted((ROOT / "tests/stored").glob("version1*.model"))]
+    files = [path.read_bytes() for path in sorted((ROOT / "tests/stored").glob("version[13]*.model"))]
     for classes, options in ((12, "--max-size 7kB"), (12, "--norm after"), (310, "--ngrams 1"), (310, "--label-sep ,")):
         Path("many.tsv").write_text(
             "".join(f"c{row % classes}\tgood w{row % classes} {row}\n" for row in range(2 * classes))
