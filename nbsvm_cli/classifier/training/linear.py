@@ -12,6 +12,8 @@ from nbsvm_cli.core import progress
 from nbsvm_cli.core.parallel import ordered_map
 from nbsvm_cli.core.rows import Array, Rows, inverse_root
 
+TINY_SHARE = 0.1  # of the rows of a typical row's class
+
 
 class Weighted(NamedTuple):
     """A member at its beta, times its weight in the blend. `squares` are as in `Solution`."""
@@ -66,9 +68,21 @@ def train_linear(
         return solution if split.held else solution._replace(duals=Rows.of([]))
 
     solutions = progress.track(ordered_map(train_run, runs, split.threads), "training", total=len(runs))
-    solution = Solution.stack(list(solutions)).with_naive_scaled(alike=examples.negatives is not None)
+    solution = Solution.stack(list(solutions)).with_naive_scaled(_naive_shares(design, examples, split))
     scores = _held_out_scores(design, solution, split) if split.held else np.empty((2, 0, 1), np.float32)
     return Trained(split, design, solution, scores)
+
+
+def _naive_shares(design: Design, examples: Examples, split: Split) -> Array | None:
+    """Return each class's share of a common scale for Naive Bayes, or None where each is to keep its own mean|w|.
+
+    A class that is tiny beside a typical row's gets less than 1, because its ratios are mostly smoothing.
+    """
+    if examples.negatives is None or design.background is None or split.task.target.crowding() > 1:
+        return None
+    sizes = examples.positives.sizes
+    typical = np.exp(np.average(np.log(np.maximum(sizes, 1)), weights=sizes))
+    return np.minimum(sizes / (TINY_SHARE * typical), 1)
 
 
 def _held_out_scores(design: Design, solution: Solution, split: Split) -> Array:

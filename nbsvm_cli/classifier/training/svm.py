@@ -141,9 +141,9 @@ class Solution(NamedTuple):
             return self.naive.times(naive_share)
         return ClassWeights.total([self.naive.times(naive_share), self.svm.times(svm_share)])
 
-    def with_naive_scaled(self, *, alike: bool) -> "Solution":
-        """`alike` gives all classes one scale. A class's own depends on its sample of negatives."""
-        sizes = self.mean_sizes.mean() if alike else self.mean_sizes
+    def with_naive_scaled(self, shares: Array | None) -> "Solution":
+        """With `shares`, each class gets its share of one mean|w|, as its own depends on its sample of negatives."""
+        sizes = self.mean_sizes if shares is None else self.mean_sizes.mean() * shares
         return self._replace(naive=self.naive and self.naive.times(sizes))
 
     def only_for(self, is_needed: Array) -> "Solution":
