@@ -112,7 +112,8 @@ class Inputs:
         if data in PASSAGES:
             return made_up.passages(read_columns(self.corpora / "tib-en/train.tsv.gz")[1], PASSAGES[data], part)
         if data == ALL_LANGUAGES:
-            return [row for path in sorted((self.corpora / data).glob(f"*/{part}.tsv.gz")) for row in read_rows(path)]
+            languages = sorted(path for path in (self.corpora / data).iterdir() if path.is_dir())
+            return [row for language in languages for row in read_rows(language / f"{part}.tsv.gz")]
         unsplit = self.corpora / data / "all.tsv.gz"
         return read_rows(unsplit if unsplit.exists() else unsplit.with_name(f"{part}.tsv.gz"))
 

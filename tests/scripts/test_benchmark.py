@@ -1,5 +1,6 @@
 """The benchmark's inputs and its bookkeeping. No test depends on how long anything takes."""
 
+import gzip
 import json
 import shutil
 from collections import Counter
@@ -71,10 +72,21 @@ def test_a_baseline_makes_its_own_models_and_shares_the_text(script, benchmark, 
 
 def test_every_input_that_a_case_names_can_be_made(script):
     inputs = import_module("benchmarks.inputs")
-    known = {"tiny", *inputs.TENFOLD, *inputs.PASSAGES, *import_module("reproduction.homes").HOMES}
+    made = {"tiny", inputs.ALL_LANGUAGES, *inputs.TENFOLD, *inputs.PASSAGES}
+    known = made | set(import_module("reproduction.homes").HOMES)
     cases = [case for table in script.TABLES.values() for case in table()]
     named = {data for case in cases for command in script.commands(case) for data, _ in inputs.named_inputs(command)}
     assert {"imdb10", "tib-en"} <= named <= known
+
+
+def test_massive_is_made_of_its_languages_folders(script, work):
+    make = ["--work", ".", "--make", "massive.train.tsv"]
+    assert CliRunner().invoke(script.main, make).exit_code != 0
+    for language, text in {"de": "weck mich", "en": "wake me"}.items():
+        (work / "data/massive" / language).mkdir(parents=True)
+        (work / "data/massive" / language / "train.tsv.gz").write_bytes(gzip.compress(f"alarm\t{text}\n".encode()))
+    CliRunner().invoke(script.main, make, catch_exceptions=False)
+    assert sorted((work / "massive.train.tsv").read_text().splitlines()) == ["alarm\twake me", "alarm\tweck mich"]
 
 
 def test_the_formats_hold_the_same_rows(script, nbsvm, work):
